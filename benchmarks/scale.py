@@ -5,7 +5,6 @@ Usage: python benchmarks/scale.py paper|week|cluster FOLDER
 FOLDER keeps the corpora for the next time. `paper` needs 35 GB in it, `week` 15 GB.
 """
 
-import datetime as dt
 import os
 import shutil
 import sys
@@ -17,6 +16,7 @@ from measuring import Measurement, hardware, measure_python
 
 import mediastorm
 from mediastorm.corpus.simulator import Scenario, write_corpus
+from mediastorm.corpus.simulator.simulation import ROWS_PER_GROUP
 from mediastorm.metrics.clusters import bcubed
 from mediastorm.settings import Stories
 from mediastorm.stories.neighbours import find_neighbours
@@ -25,6 +25,7 @@ from mediastorm.vectors.sparse import Vectors
 
 PAPER = {"seed": 7, "articles_per_day": 6_563, "outlets": 815, "body_words": 470}
 PAPER_DAYS = 640
+LATER_DAYS = 5  # enough to fill a period and start the next
 
 
 def corpus(file: Path, **scenario: object) -> Path:
@@ -69,25 +70,34 @@ def print_recovery(study: Path) -> None:
     )
 
 
-def paper(folder: Path) -> None:
-    study, seconds = folder / "study", []
-    for days in (PAPER_DAYS // 10, PAPER_DAYS):
-        seconds.append(
-            to_storms(f"{days} days to storms", corpus(folder / f"{days}.parquet", days=days, **PAPER), study)
+def paper_corpus(folder: Path) -> tuple[Path, list[Path]]:
+    """Return the corpus, and a file for each of the next days, on which its stories and beats go on."""
+    file, later = folder / f"{PAPER_DAYS}.parquet", [folder / f"day-{number}.parquet" for number in range(LATER_DAYS)]
+    if not file.exists():
+        whole = corpus(folder / "whole.parquet", days=PAPER_DAYS + LATER_DAYS, **PAPER)
+        articles, beyond = (
+            pl.scan_parquet(whole),
+            (pl.col("date").dt.date() - Scenario().start).dt.total_days() - PAPER_DAYS,
         )
+        last = articles.filter(beyond >= 0).collect(engine="streaming")
+        for number, day in enumerate(later):
+            last.filter(beyond == number).write_parquet(day)
+        articles.filter(beyond < 0).sink_parquet(file, row_group_size=ROWS_PER_GROUP, compression_level=1)
+        whole.unlink()
+    return file, later
+
+
+def paper(folder: Path) -> None:
+    study, (file, later), seconds = folder / "study", paper_corpus(folder), []
+    tenth = corpus(folder / f"{PAPER_DAYS // 10}.parquet", days=PAPER_DAYS // 10, **PAPER)
+    for inputs in (tenth, file):
+        seconds.append(to_storms(f"{inputs.stem} days to storms", inputs, study))
         print_recovery(study)
     print(f"Ten times the days take {seconds[1] / seconds[0]:.1f} times as long")
     timed("From storms to the report", "update", study)
-    day = corpus(
-        folder / "next.parquet",
-        days=1,
-        start=Scenario().start + dt.timedelta(PAPER_DAYS),
-        storms=0,
-        outages=False,
-        **PAPER,
-    )
-    appending = timed("One more day to storms", "update", study, day, "--until", "storms")
-    print(f"  {appending.seconds / seconds[1]:.1%} of the full run")
+    for day in later:
+        appending = timed("One more day to storms", "update", study, day, "--until", "storms")
+        print(f"  {appending.seconds / seconds[1]:.1%} of the full run", flush=True)
 
 
 def week(folder: Path) -> None:

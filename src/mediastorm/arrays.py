@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
+import polars as pl
 
 Array = npt.NDArray[Any]
 
@@ -28,3 +29,8 @@ def locate(terms: Array, wanted: Array) -> Array:
         return np.full(len(wanted), -1)
     places = np.minimum(np.searchsorted(terms, wanted), len(terms) - 1)
     return np.where(terms[places] == wanted, places, -1)
+
+
+def numbered(names: pl.Series, distinct: pl.Series) -> Array:
+    """Return each name's place among the distinct ones."""
+    return names.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)

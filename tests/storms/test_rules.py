@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from mediastorm.settings import StormRule, Surges
-from mediastorm.storms.coverage import Coverage, rows_of
+from mediastorm.storms.coverage import Coverage
 from mediastorm.storms.mode import counted_windows, storm_mode
 from mediastorm.storms.rules import find_matters, judge_matters, paper_rule
 
@@ -80,7 +80,7 @@ def test_the_papers_rule_agrees_with_brute_force(seed):
             expected.add((tuple(rows), len(outlets)))
     verdicts = paper_rule(coverage, rule)
     storms = verdicts.table.with_row_index().filter(pl.col("failed").is_null()).select("index", "storm_outlets")
-    assert {(tuple(rows_of(verdicts.members, group)), outlets) for group, outlets in storms.rows()} == expected
+    assert {(tuple(verdicts.members[[group]].indices), outlets) for group, outlets in storms.rows()} == expected
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -89,7 +89,7 @@ def test_the_surge_rules_verdicts_and_counts_agree_with_brute_force(seed):
     verdicts = surge_rule(coverage, rule)
     assert verdicts.table.height
     for group, row in enumerate(verdicts.table.iter_rows(named=True)):
-        rows = rows_of(verdicts.members, group)
+        rows = verdicts.members[[group]].indices
         mode = windows_in_storm_mode(coverage, rows, rule, share)
         at_once = max(len({outlet for outlet, day in mode if first <= day < first + 3}) for first in range(70))
         daily = np.bincount(coverage.days[rows])

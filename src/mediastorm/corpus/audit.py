@@ -175,20 +175,34 @@ class Audit:
         return found
 
 
+@dataclass(frozen=True)
+class Census:
+    """A corpus's articles, counted."""
+
+    daily: pl.DataFrame  # outlet, day, articles, less repeats; in that order
+    spellings: pl.DataFrame  # outlet, outlet_as_given, articles, duplicates
+
+    @classmethod
+    def of(cls, index: pl.DataFrame) -> "Census":
+        """Count articles that have `day`, `outlet`, `outlet_as_given` and a repeat's `first_copy`."""
+        counts = index.group_by("outlet", "outlet_as_given", "day").agg(
+            rows=pl.len(), duplicates=pl.count("first_copy")
+        )
+        counts = counts.with_columns(articles=(pl.col("rows") - pl.col("duplicates")).cast(pl.Int64))
+        daily = counts.filter(pl.col("articles") > 0).group_by("outlet", "day").agg(pl.sum("articles"))
+        spellings = counts.group_by("outlet", "outlet_as_given").agg(pl.sum("articles", "duplicates"))
+        return cls(daily.sort("outlet", "day"), spellings)
+
+
 def audit(
-    articles: pl.DataFrame,
+    census: Census,
     rejects: pl.DataFrame,
     rule: StormRule,
     true_output: pl.DataFrame | None = None,
     search: str | None = None,
 ) -> Audit:
-    """Audit articles that have `day`, `outlet`, `outlet_as_given` and `duplicate_of`."""
-    counted = pl.col("duplicate_of").is_null()
-    daily = (
-        articles.filter(counted).group_by("outlet", "day").agg(articles=pl.len().cast(pl.Int64)).sort("outlet", "day")
-    )
-    daily = daily.with_columns(window_articles=_trailing_sums(daily, rule.window_days))
-    spellings = articles.group_by("outlet", "outlet_as_given").agg(articles=counted.sum(), duplicates=(~counted).sum())
+    daily = census.daily.with_columns(window_articles=_trailing_sums(census.daily, rule.window_days))
+    spellings = census.spellings
     outlets = _outlets(daily, spellings)
     without_totals = None
     if true_output is not None:

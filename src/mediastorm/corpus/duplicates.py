@@ -30,10 +30,14 @@ def fingerprint(articles: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def first_copies(index: pl.DataFrame) -> pl.Series:
-    """Return for each repeat the row of its first copy. `index` has fingerprints and a `period`, in order of date."""
-    row, body = pl.col("row"), pl.col("body")
-    shared = index.select("body", "copy", "period").with_row_index("row").filter(body.is_duplicated())
+def first_copies(index: pl.DataFrame, start: int = 0) -> pl.Series:
+    """Return for each repeat from some row on the row of its first copy.
+
+    `index` has fingerprints and a `period`, in order of date.
+    """
+    row, body, later = pl.col("row"), pl.col("body"), index["body"][start:]
+    related = index.select("body", "copy", "period").with_row_index("row")
+    shared = (related.filter(body.is_in(later.implode())) if start else related).filter(body.is_duplicated())
     # Counting headlines only up to the period's end keeps later articles from changing earlier periods.
     headlines = pl.col("copy").is_first_distinct().cum_sum().over("body")
     shared = shared.with_columns(headlines=headlines).with_columns(
@@ -41,8 +45,10 @@ def first_copies(index: pl.DataFrame) -> pl.Series:
     )
     first = pl.when("notice").then(row.first().over("copy")).otherwise(row.first().over("body"))
     repeats = shared.with_columns(first=first).filter(pl.col("first") != row)
-    firsts = pl.repeat(None, index.height, dtype=pl.UInt32, eager=True).scatter(repeats["row"], repeats["first"])
-    return firsts.gather(firsts).fill_null(firsts).alias("first_copy")  # a first copy can be a retitled repeat itself
+    # A first copy can be a retitled repeat itself.
+    repeats = repeats.with_columns(pl.col("first").replace(repeats["row"], repeats["first"])).filter(row >= start)
+    firsts = pl.repeat(None, len(later), dtype=pl.UInt32, eager=True)
+    return firsts.scatter(repeats["row"] - start, repeats["first"]).alias("first_copy")
 
 
 def article_ids(contents: pl.Series) -> pl.Series:

@@ -36,10 +36,10 @@ class Aliases:
 
     def table(self, storms: dict[str, Array]) -> pl.DataFrame:
         """Return each earlier id as an `alias`, with the storm that now has most of its articles, if any has."""
-        owners = pl.DataFrame(
-            {"heir": list(storms), "row": [rows.tolist() for rows in storms.values()]},
-            {"heir": pl.String, "row": pl.List(pl.UInt32)},
-        ).explode("row")
+        heirs = pl.Series(list(storms), dtype=pl.String).gather(
+            np.repeat(np.arange(len(storms)), [*map(len, storms.values())])
+        )
+        owners = pl.DataFrame({"heir": heirs, "row": np.concatenate([[], *storms.values()]).astype(np.uint32)})
         past = self._rows.filter(~pl.col("storm_id").is_in(list(storms)))
         votes = past.join(owners, on="row", how="left").group_by("storm_id", "heir").len()
         enough = pl.when(pl.col("len") >= LEAST_HELD * pl.col("len").sum().over("storm_id")).then("heir")

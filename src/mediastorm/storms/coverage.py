@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from mediastorm.arrays import Array
+from mediastorm.arrays import Array, numbered, offsets
+
+REACH_DAYS = 100  # how far before and after its known articles a matter is followed
 
 
 @dataclass(frozen=True)
@@ -22,22 +24,16 @@ class Coverage:
     shares_unknown: bool = False  # it has only a part, and nobody knows of what
 
     @classmethod
-    def of(cls, articles: pl.DataFrame, totals: pl.DataFrame | None = None, shares_unknown: bool = False) -> "Coverage":
-        """Take the columns day, outlet and story of articles in order of day."""
-        days = articles["day"].cast(pl.Int32).to_numpy()
+    def of(
+        cls, days: Array, outlets: Array, names: pl.Series, stories: Array, totals: pl.DataFrame | None, unknown: bool
+    ) -> "Coverage":
+        """Take days since 1970, and totals that have the outlets' names."""
         first_day = int(days[0])
         if totals is not None:
             first_day = min(first_day, totals["day"].cast(pl.Int32).to_numpy().min().item())
-            outlet = pl.Series(numbered(totals["outlet"], articles["outlet"]))
+            outlet = pl.Series(numbered(totals["outlet"], names))
             totals = totals.with_columns(outlet=outlet, day=pl.col("day").cast(pl.Int32) - first_day).cast(pl.Int32)
-        return cls(
-            days - first_day,
-            numbered(articles["outlet"]),
-            articles["story"].to_numpy(),
-            first_day,
-            totals,
-            shares_unknown,
-        )
+        return cls(days - first_day, outlets, stories, first_day, totals, unknown)
 
     @cached_property
     def known_output(self) -> pl.DataFrame:
@@ -72,11 +68,42 @@ class Coverage:
     def _own_output(self) -> sparse.csr_array:
         return sparse.csr_array((np.ones(len(self.days)), (self.days, self.outlets)))
 
-    def members(self, groups: Array, rows: Array, scores: Array | None = None) -> sparse.csr_array:
-        """Return a matrix with a row for each group, which holds a score for each of the group's articles."""
-        scores = np.ones(len(rows)) if scores is None else scores
-        shape = (groups.max(initial=-1) + 1, len(self.days))
-        return sparse.csr_array((scores.astype(np.float32), (groups.astype(np.int32), rows.astype(np.int32))), shape)
+    @cached_property
+    def by_story(self) -> sparse.csr_array:
+        return self.members(self.stories, np.arange(len(self.days), dtype=np.int32))
+
+    @cached_property
+    def _day_starts(self) -> Array:
+        return offsets(self._own_output.sum(axis=1).astype(np.int64))
+
+    def rows_on(self, starts: Array, stops: Array) -> tuple[Array, Array]:
+        """Turn ranges of days into ranges of rows."""
+        return self._day_starts.take(starts, mode="clip"), self._day_starts.take(stops, mode="clip")
+
+    def dated(self, members: sparse.csr_array) -> tuple[Array, Array]:
+        """Return where each group starts in a list of the members' days, and that list."""
+        return members.indptr.astype(np.int64), self.days[members.indices]
+
+    def spans(self, members: sparse.csr_array) -> tuple[Array, Array]:
+        """Return the first and the last day of groups that have articles."""
+        return self.days[members.indices[members.indptr[:-1]]], self.days[members.indices[members.indptr[1:] - 1]]
+
+    def reaches(self, members: sparse.csr_array) -> tuple[Array, Array]:
+        """Return the range of days over which each group's matter is followed."""
+        firsts, lasts = (days.astype(np.int64) for days in self.spans(members))
+        return np.maximum(firsts - REACH_DAYS, 0), np.minimum(lasts + REACH_DAYS + 1, len(self.volumes))
+
+    def between(self, members: sparse.csr_array, firsts: Array, lasts: Array) -> sparse.csr_array:
+        """Keep each group's members from one day to another."""
+        starts, stops = (np.repeat(rows, np.diff(members.indptr)) for rows in self.rows_on(firsts, lasts + 1))
+        kept = np.flatnonzero((members.indices >= starts) & (members.indices < stops))
+        indptr = np.searchsorted(kept, members.indptr).astype(members.indices.dtype)
+        return sparse.csr_array((members.data[kept], members.indices[kept], indptr), members.shape)
+
+    def members(self, groups: Array, rows: Array) -> sparse.csr_array:
+        """Return a matrix with a row for each group, which holds a score of 1 for each of the group's articles."""
+        places = (groups.astype(np.int32, copy=False), rows.astype(np.int32, copy=False))
+        return sparse.csr_array((np.ones(len(rows), np.float32), places), (groups.max(initial=-1) + 1, len(self.days)))
 
     def curves(self, members: sparse.csr_array) -> sparse.csr_array:
         """Return each group's articles on each day."""
@@ -93,13 +120,3 @@ class Coverage:
 def groups_of(members: sparse.csr_array) -> Array:
     """Return the group of each stored member."""
     return np.repeat(np.arange(members.shape[0], dtype=np.int32), np.diff(members.indptr))
-
-
-def rows_of(members: sparse.csr_array, group: int) -> Array:
-    return np.asarray(members.indices[members.indptr[group] : members.indptr[group + 1]])
-
-
-def numbered(names: pl.Series, among: pl.Series | None = None) -> Array:
-    """Number the distinct names as they first come, there or among others."""
-    distinct = (names if among is None else among).unique(maintain_order=True)
-    return names.replace_strict(distinct, np.arange(len(distinct), dtype=np.int32)).to_numpy()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mediastorm.arrays import Array
-from mediastorm.compiled import compiled
+from mediastorm.compiled import Whole, compiled
 
 CORE_SHARE = 0.2  # a curve's core is where it runs at this share of its peak or more
 CORE_LULL_DAYS = 3
@@ -11,6 +11,14 @@ QUIET_REACH_DAYS = 63  # how far from the core the usual level is looked for
 QUIET_DAYS = 21  # the usual level is that of the quietest stretch of this length
 ENOUGH_QUIET_DAYS = 14
 FEWEST_QUIET_DAYS = 3
+
+
+@compiled
+def daily_counts(days: Array, start: int, stop: int) -> Array:
+    counts = np.zeros(stop - start)
+    for day in days:
+        counts[day - start] += 1
+    return counts
 
 
 @compiled
@@ -24,7 +32,7 @@ def three_day(daily: Array) -> Array:
 
 
 @compiled
-def extent(counts: Array, volumes: Array, peak: int, level: float, lull_days: int) -> tuple[int, int]:
+def extent(counts: Array, volumes: Array, peak: int, level: float, lull_days: Whole) -> tuple[int, int]:
     """Return the first and last day of the stretch around a peak with the most articles in excess of a share.
 
     A lull is crossed if what follows makes up for it in time. A day with no articles at all is a quarter of a day.
@@ -42,39 +50,49 @@ def extent(counts: Array, volumes: Array, peak: int, level: float, lull_days: in
     return first, last
 
 
-def crest(counts: Array, volumes: Array, within: slice = slice(0, None)) -> tuple[int, float]:
-    """Return the busiest of the three days with the highest share, and that share."""
-    shares = three_day(counts) / np.maximum(three_day(volumes), 1e-12)
-    middle = within.start + int(np.argmax(shares[within]))
-    near = max(middle - 1, 0)
-    return near + int(np.argmax(counts[near : middle + 2])), float(shares[middle])
+@compiled
+def crest(counts: Array, volumes: Array, start: Whole, stop: int) -> tuple[int, float]:
+    """Return the busiest of the three days with the highest share, and that share. Their middle is in a range."""
+    counts3, volumes3 = three_day(counts), three_day(volumes)
+    middle, top = int(start), 0.0
+    for day in range(start, min(stop, len(counts))):
+        share = counts3[day] / max(volumes3[day], 1e-12)
+        if share > top:
+            middle, top = day, share
+    peak = max(middle - 1, 0)
+    for day in range(middle, min(middle + 2, len(counts))):
+        peak = day if counts[day] > counts[peak] else peak
+    return peak, top
 
 
+@compiled
 def core(counts: Array, volumes: Array, peak: int, share: float) -> tuple[int, int]:
-    return extent(counts, volumes, peak, CORE_SHARE * share, CORE_LULL_DAYS)
+    return extent(counts, volumes, peak, CORE_SHARE * share, np.int64(CORE_LULL_DAYS))
 
 
-def quiet_days(observed: Array, first: int, last: int) -> tuple[Array, Array]:
-    """Return the observed days near a core, before it and after it."""
-    days = np.flatnonzero(observed)
-    near = days[(days >= first - QUIET_REACH_DAYS) & (days <= last + QUIET_REACH_DAYS)]
-    return near[near < first], near[near > last]
+@compiled
+def quiet_days(volumes: Array, least: float, first: int, last: int) -> tuple[Array, Array, Array]:
+    """Return the days near a core with more than some volume: those before, those after, and the earlier level's.
+
+    That level is read from the days before. Near the corpus's start, later days stand in.
+    """
+    days, before, found = np.empty(2 * QUIET_REACH_DAYS, np.int64), 0, 0
+    for day in range(max(first - QUIET_REACH_DAYS, 0), min(last + QUIET_REACH_DAYS + 1, len(volumes))):
+        if volumes[day] > least and not first <= day <= last:
+            days[found] = day
+            before, found = before + (day < first), found + 1
+    return days[:before], days[before:found], days[: before if before >= ENOUGH_QUIET_DAYS else found]
 
 
-def earlier_days(observed: Array, first: int, last: int) -> Array:
-    """Return the days that show a matter's earlier level. Near the corpus's start, later days stand in."""
-    before, after = quiet_days(observed, first, last)
-    return before if len(before) >= ENOUGH_QUIET_DAYS else np.concatenate([before, after])
-
-
-def usual_share(counts: Array, volumes: Array, days: Array) -> Array:
-    """Return the share in the quietest stretch of some days, for one curve or for one in each row."""
-    length = min(QUIET_DAYS, len(days))
-
-    def stretches(daily: Array) -> Array:
-        running = np.cumsum(daily[..., days], axis=-1)
-        sums = running[..., length - 1 :].copy()
-        sums[..., 1:] -= running[..., :-length]
-        return sums
-
-    return np.asarray((stretches(counts) / stretches(volumes)).min(axis=-1))
+@compiled
+def usual_share(counts: Array, volumes: Array, days: Array) -> float:
+    """Return the share in the quietest stretch of some days."""
+    length, quietest = min(QUIET_DAYS, len(days)), np.inf
+    count = volume = 0.0
+    for place in range(len(days)):
+        count, volume = count + counts[days[place]], volume + volumes[days[place]]
+        if place >= length - 1:
+            quietest = min(quietest, count / volume)
+            leaving = days[place - length + 1]
+            count, volume = count - counts[leaving], volume - volumes[leaving]
+    return quietest

@@ -18,17 +18,19 @@ def describe(members: pl.DataFrame, background: pl.Series, language: str) -> pl.
     """Return each group's label, key terms and most central headlines.
 
     `members` has a `group` and a `title` in each row. `background` is a sample of the whole corpus's headlines.
+    What a group gets does not depend on which others are described with it.
     """
-    titles = _without_mastheads(pl.concat([members["title"], background]))
+    titles = _without_mastheads(members, background)
     titles = titles.str.replace_all(";", " x ", literal=True)  # a lone letter ends a phrase, so listed names stay apart
     words = split_words(Texts.of(titles, pl.repeat("", len(titles), eager=True)), keep_case=True)
     terms = term_hashes(words.spellings, language)
     terms[np.isin(terms, calendar_terms(language))] = NO_TERM
     vocabulary = pl.DataFrame({"spelling": pl.Series(words.spellings, dtype=pl.String), "term": terms})
-    vocabulary = vocabulary.with_columns(word=pl.col("spelling").str.to_lowercase().rank("dense"))
-    uses = vocabulary.select("word", "term")[words.uses // 4].with_columns(
-        spelling=words.uses // 4, title=np.repeat(np.arange(len(titles)), np.diff(words.article_starts))
+    spelling = pl.col("spelling")
+    numbers = vocabulary.select(
+        "term", word=spelling.str.to_lowercase().rank("dense"), spelling=spelling.rank("ordinal") - 1
     )
+    uses = numbers[words.uses // 4].with_columns(title=np.repeat(np.arange(len(titles)), np.diff(words.article_starts)))
     rarity = uses.filter(pl.col("title") >= members.height).group_by("term").agg(usual=pl.col("title").n_unique())
     uses = uses.filter(pl.col("title") < members.height).with_columns(group=pl.lit(members["group"]).gather("title"))
     weighted = (
@@ -39,7 +41,9 @@ def describe(members: pl.DataFrame, background: pl.Series, language: str) -> pl.
         .with_columns(weight=pl.col("rarity") * pl.len().over("group", "term"))
     )
     named = pl.DataFrame(
-        _key_terms(uses, weighted, vocabulary), {"group": pl.Int32, "key_terms": pl.List(pl.String)}, orient="row"
+        _key_terms(uses, weighted, vocabulary.sort("spelling")),
+        {"group": pl.Int32, "key_terms": pl.List(pl.String)},
+        orient="row",
     )
     return (
         _central(members, weighted)
@@ -51,11 +55,16 @@ def describe(members: pl.DataFrame, background: pl.Series, language: str) -> pl.
     )
 
 
-def _without_mastheads(titles: pl.Series) -> pl.Series:
+def _without_mastheads(members: pl.DataFrame, background: pl.Series) -> pl.Series:
     """Drop what follows a last bar or dash, where that ends several headlines: it is an outlet's name."""
-    ending = pl.first().str.extract(r"( [|–—-] [^|–—-]{1,40})$")
-    bare = pl.when(pl.len().over(ending) >= 3).then(pl.first().str.strip_suffix(ending))
-    return titles.to_frame().select(bare.fill_null(pl.first())).to_series()
+    titles = pl.concat([members.select("title", "group"), background.to_frame("title")], how="diagonal")
+    ending, in_group = pl.col("ending"), pl.col("group").is_not_null()
+    uses = (~in_group).sum().over(ending) + in_group.sum().over(ending, "group")
+    return (
+        titles.with_columns(ending=pl.col("title").str.extract(r"( [|–—-] [^|–—-]{1,40})$"))
+        .select(pl.when(uses >= 3).then(pl.col("title").str.strip_suffix(ending)).fill_null(pl.col("title")))
+        .to_series()
+    )
 
 
 def _central(members: pl.DataFrame, weighted: pl.DataFrame) -> pl.DataFrame:

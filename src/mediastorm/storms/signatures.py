@@ -1,179 +1,153 @@
-"""A matter's signature is the terms that its coverage brought into the news. Articles are matched against it."""
+"""A matter's signature is the terms that its coverage brought into the news."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from mediastorm.arrays import Array
+from mediastorm.arrays import Array, locate
 from mediastorm.compiled import compiled
-from mediastorm.settings import Surges
 from mediastorm.storms import curves
-from mediastorm.storms.coverage import Coverage, rows_of
+from mediastorm.storms.coverage import Coverage, groups_of
+from mediastorm.storms.memo import Memo
 from mediastorm.vectors.language import calendar_terms, term_hashes
 from mediastorm.vectors.shelf import Shelf
 from mediastorm.vectors.sparse import Vectors
 
 CENTROID_TERMS = 100
-REACH_DAYS = 100  # how far before and after its known articles a matter is followed
 TRUST_POWER = 3  # a term is trusted alone as far as its novelty, to this power
+BATCH_DAYS = 256  # groups that start within this many days share one table of terms by day
 
 
 @dataclass(frozen=True)
-class Matcher:
-    """Finds the articles that are about the same matter as a group of articles."""
+class Signatures:
+    weights: Vectors  # of unit length
+    doubts: Vectors  # the part of each weight that is not to be trusted alone
+    novelties: Array  # of each whole group
+
+
+@dataclass(frozen=True)
+class Wording:
+    """Tells what groups of articles are about."""
 
     shelf: Shelf
     coverage: Coverage
     language: str
-    settings: Surges
 
-    def centroids(self, members: sparse.csr_array) -> Vectors:
-        """Return the heaviest terms of each group's summed vectors."""
+    def centroids(self, members: sparse.csr_array, memo: Memo) -> Vectors:
+        """Return the heaviest terms of each group's summed vectors, at unit length."""
+        keys = memo.keys(members, self.coverage.spans(members)[1])
+        return memo.recall("centroids", keys, Vectors, lambda groups: self._centroids(members[groups]))
+
+    def signatures(self, members: sparse.csr_array, quiet: sparse.csr_array, most: int, memo: Memo) -> Signatures:
+        """Keep some terms of each group: those that weigh most once their use on its `quiet` days is taken off."""
+        centroids = self.centroids(members, memo)
+        novelty = np.ones(len(centroids.data), np.float32)
+        batches, owners = self.coverage.spans(members)[0] // BATCH_DAYS, groups_of(centroids.matrix)
+        batches[np.diff(quiet.indptr) < curves.FEWEST_QUIET_DAYS] = -1
+        for batch in np.unique(batches[batches >= 0]):
+            groups = np.flatnonzero(batches == batch)
+            novelty[batches[owners] == batch] = self._novelty(centroids.take(groups), members[groups], quiet[groups])
+        new = centroids.data * novelty
+        new[np.lexsort((-new, owners))[np.arange(len(new)) - centroids.indptr[owners] >= most]] = 0
+        weights = replace(centroids, data=new).unit()
+        doubts = replace(centroids, data=weights.data * (1 - novelty**TRUST_POWER))
+        novelties = replace(centroids, data=centroids.data**2 * novelty).totals()
+        return Signatures(weights.only(new > 0), doubts.only(new > 0), novelties)
+
+    def _centroids(self, members: sparse.csr_array) -> Vectors:
         # The words of a date surge too, and tie one day's templates together, but say nothing of a matter.
         dates = np.append(calendar_terms(self.language), term_hashes([*map(str, range(1, 32))], self.language))
         by_article = members.tocsc()
-        parts = list(self.shelf.each(_sums, lambda rows: (by_article[:, rows].tocoo(), dates)))
+        periods = np.flatnonzero(np.diff(by_article.indptr[self.shelf.starts]))
+        parts = list(self.shelf.each(_sums, periods, lambda _, rows: (by_article[:, rows].tocoo(), dates)))
         groups = np.concatenate([present for present, _ in parts])
         sums = Vectors.stack([part for _, part in parts]).sums(np.arange(len(groups)), groups, members.shape[0])
-        return sums.heaviest(CENTROID_TERMS)
+        return sums.heaviest(CENTROID_TERMS).unit()
 
-    def match(self, members: sparse.csr_array) -> tuple[sparse.csr_array, Array]:
-        """Return each group's scores for the articles in reach that match its signature, and the group's novelty."""
-        signatures, doubts, novelties = self._signatures(members)
-        spans = reaches(self.coverage, members)
-        days, threshold = self.coverage.days, self.settings.match_similarity
-
-        def in_reach(rows: slice) -> tuple[object, ...]:
-            own = days[rows]
-            near = np.flatnonzero((spans[:, 0] <= own.max(initial=-1)) & (spans[:, 1] > own.min(initial=2**30)))
-            return own, signatures, doubts, near, spans, threshold
-
-        parts = self.shelf.each(_match, in_reach)
-        return sparse.csr_array(sparse.vstack(list(parts), format="csr").T), novelties
-
-    def _signatures(self, members: sparse.csr_array) -> tuple[Vectors, Vectors, Array]:
-        """Return unit signatures, the part of each weight that is not to be trusted alone, and each group's novelty."""
-        centroids = self.centroids(members).unit()
-        uses = self._daily_uses(centroids.terms)
-        novelty, weights = np.zeros((2, len(centroids.data)), np.float32)
-        for group in range(members.shape[0]):
-            entries = slice(centroids.indptr[group], centroids.indptr[group + 1])
-            novelty[entries] = self._novelty(uses, centroids.indices[entries], rows_of(members, group))
-            new = centroids.data[entries] * novelty[entries]
-            heaviest = np.argsort(-new, kind="stable")[: self.settings.signature_terms]
-            weights[entries][heaviest] = new[heaviest]
-        signatures = replace(centroids, data=weights).unit()
-        doubts = replace(centroids, data=signatures.data * (1 - novelty**TRUST_POWER))
-        return (
-            signatures.only(weights > 0),
-            doubts.only(weights > 0),
-            replace(centroids, data=centroids.data**2 * novelty).totals(),
+    def _novelty(self, centroids: Vectors, members: sparse.csr_array, quiet: sparse.csr_array) -> Array:
+        """Return the share of each term's uses, while its group runs, that is above the term's usual level."""
+        centroids, running = centroids.compact(), self.coverage.curves(members)
+        days = np.union1d(running.indices, quiet.indices)
+        running, quiet = (
+            (part.indptr.astype(np.int64), np.searchsorted(days, part.indices), part.data) for part in (running, quiet)
         )
-
-    def _daily_uses(self, terms: Array) -> sparse.csr_array:
-        """Return the articles that have each term, by day."""
-        days = self.coverage.days
-        by_day = sparse.vstack(
-            list(self.shelf.each(_uses_by_day, lambda rows: (days[rows], terms))), format="csr"
-        ).tocsc()
-        return sparse.csr_array(
-            (by_day.data, np.unique(days)[by_day.indices], by_day.indptr), (len(terms), days[-1] + 1)
-        )
-
-    def _novelty(self, uses: sparse.csr_array, terms: Array, rows: Array) -> Array:
-        """Return the share of each term's uses, while a group runs, that is above the term's usual level."""
-        window = reach(self.coverage, rows)
-        volumes = self.coverage.volumes[window]
-        counts = daily_counts(self.coverage, rows, window)
-        earlier = curves.earlier_days(volumes > 0, *curves.core(counts, volumes, *curves.crest(counts, volumes)))
-        if len(earlier) < curves.FEWEST_QUIET_DAYS:
-            return np.ones(len(terms))
-        table = _dense(uses.indptr, uses.indices, uses.data, terms, window.start, window.stop)
-        now = (table * (counts / np.maximum(volumes, 1))).sum(axis=1) / counts.sum()
-        return np.asarray(np.clip(1 - curves.usual_share(table, volumes, earlier) / now, 0, 1))
+        uses = np.zeros((len(centroids.terms), len(days)), np.int32)
+        periods = self.shelf.periods_with(*self.coverage.rows_on(days, days + 1))
+        for own, counts in self.shelf.each(
+            _uses_by_day, np.unique(periods[1]), lambda _, rows: (self.coverage.days[rows], days, centroids.terms)
+        ):
+            uses[:, own] = counts
+        return _above_usual(centroids.indptr, centroids.indices, uses, self.coverage.volumes[days], running, quiet[:2])
 
 
-def reach(coverage: Coverage, rows: Array) -> slice:
-    """Return the days over which the matter of some articles, in order of day, is followed."""
-    first, last = int(coverage.days[rows[0]]), int(coverage.days[rows[-1]])
-    return slice(max(first - REACH_DAYS, 0), min(last + REACH_DAYS + 1, len(coverage.volumes)))
-
-
-def reaches(coverage: Coverage, members: sparse.csr_array) -> Array:
-    windows = [reach(coverage, rows_of(members, group)) for group in range(members.shape[0])]
-    return np.array([(window.start, window.stop) for window in windows])
-
-
-def daily_counts(coverage: Coverage, rows: Array, window: slice) -> Array:
-    return np.bincount(coverage.days[rows] - window.start, minlength=window.stop - window.start).astype(np.float64)
+def quiet_days_of(members: sparse.csr_array, coverage: Coverage) -> sparse.csr_array:
+    """Return the days that show the earlier level of each group's terms."""
+    starts, days = _quiet_days(*coverage.dated(members), *coverage.reaches(members), coverage.volumes)
+    return sparse.csr_array((np.ones(len(days)), days, starts), (members.shape[0], len(coverage.volumes)))
 
 
 def _sums(vectors: Vectors, members: sparse.coo_array, left_out: Array) -> tuple[Array, Vectors]:
     present, groups = np.unique(members.row, return_inverse=True)
     sums = vectors.sums(members.col, groups, len(present))
-    sums.data[np.isin(sums.terms, left_out)[sums.indices]] = 0
+    dropped = np.zeros(len(sums.terms) + 1, np.bool_)
+    dropped[locate(sums.terms, left_out)] = True
+    sums.data[dropped[sums.indices]] = 0
     return present, sums.heaviest(2 * CENTROID_TERMS)
 
 
-def _uses_by_day(vectors: Vectors, days: Array, terms: Array) -> sparse.csr_array:
-    """Return a row for each day that has articles."""
-    distinct, numbers = np.unique(days, return_inverse=True)
-    ones = replace(vectors, data=np.ones_like(vectors.data))
-    return ones.sums(np.arange(len(days)), numbers, len(distinct)).over(terms).matrix
-
-
-def _match(
-    vectors: Vectors, days: Array, signatures: Vectors, doubts: Vectors, near: Array, spans: Array, threshold: float
-) -> sparse.csr_array:
-    weights, doubted = (part.take(near).over(vectors.terms).matrix.tocsc() for part in (signatures, doubts))
-    by_term = (weights.indptr, weights.indices, weights.data, doubted.data)
-    indptr, groups, scores = _score(
-        (vectors.indptr, vectors.indices, vectors.data), by_term, days, spans[near], threshold
-    )
-    return sparse.csr_array((scores, near.astype(np.int32)[groups], indptr), (len(days), len(signatures)))
+def _uses_by_day(vectors: Vectors, article_days: Array, days: Array, terms: Array) -> tuple[slice, Array]:
+    """Return which of some days are the period's, and the articles that have each term on those."""
+    own = slice(*np.searchsorted(days, [article_days[0], article_days[-1] + 1]))
+    starts, ends = (vectors.indptr[np.searchsorted(article_days, days[own], side)] for side in ("left", "right"))
+    return own, _count_uses(vectors.indices, starts, ends, locate(vectors.terms, terms), len(vectors.terms))
 
 
 @compiled
-def _dense(indptr: Array, indices: Array, data: Array, rows: Array, start: int, stop: int) -> Array:
-    table = np.zeros((len(rows), stop - start))
-    for place, row in enumerate(rows):
-        for entry in range(indptr[row], indptr[row + 1]):
-            if start <= indices[entry] < stop:
-                table[place, indices[entry] - start] = data[entry]
-    return table
+def _count_uses(indices: Array, starts: Array, ends: Array, wanted: Array, term_count: int) -> Array:
+    counts = np.empty((len(wanted), len(starts)), np.int32)
+    for day in range(len(starts)):
+        tally = np.zeros(term_count + 1, np.int32)  # a term that the period lacks is -1, and gets the spare 0
+        for term in indices[starts[day] : ends[day]]:
+            tally[np.uint32(term)] += 1
+        for place, term in enumerate(wanted):
+            counts[place, day] = tally[term]
+    return counts
 
 
 @compiled
-def _score(
-    articles: tuple[Array, Array, Array],
-    by_term: tuple[Array, Array, Array, Array],
-    days: Array,
-    spans: Array,
-    threshold: float,
-) -> tuple[Array, Array, Array]:
-    """Score by cosine, less the most doubtful part that one term gives: a familiar name alone is no match."""
-    indptr, indices, data = articles
-    term_starts, groups, weights, doubts = by_term
-    cosines, doubted = np.zeros(len(spans), np.float32), np.zeros(len(spans), np.float32)
-    touched = np.empty(len(spans) + 1, np.uint32)
-    starts = np.zeros(len(indptr), np.int32)
-    matched, scores = [np.uint32(0)][:0], [np.float32(0)][:0]
-    for row in range(len(days)):
-        reached = 0
-        for entry in range(indptr[row], indptr[row + 1]):
-            weight = data[entry]
-            for place in range(np.uint64(term_starts[indices[entry]]), np.uint64(term_starts[indices[entry] + 1])):
-                group = np.uint32(groups[place])
-                touched[np.uint64(reached)] = group
-                reached += cosines[group] == 0
-                cosines[group] += weight * weights[place]
-                doubted[group] = max(doubted[group], weight * doubts[place])
-        for group in touched[:reached]:
-            score = cosines[group] - doubted[group]
-            if score >= threshold and spans[group, 0] <= days[row] < spans[group, 1]:
-                matched.append(group)
-                scores.append(score)
-            cosines[group] = doubted[group] = 0
-        starts[row + 1] = len(matched)
-    return starts, np.array(matched), np.array(scores)
+def _quiet_days(starts: Array, days: Array, firsts: Array, stops: Array, all_volumes: Array) -> tuple[Array, Array]:
+    indptr, quiet = np.zeros(len(starts), np.int64), np.empty(len(firsts) * 2 * curves.QUIET_REACH_DAYS, np.int32)
+    filled = 0
+    for group in range(len(firsts)):
+        volumes = all_volumes[firsts[group] : stops[group]]
+        counts = curves.daily_counts(days[starts[group] : starts[group + 1]], firsts[group], stops[group])
+        first, last = curves.core(counts, volumes, *curves.crest(counts, volumes, np.int64(0), len(counts)))
+        for day in curves.quiet_days(volumes, 0.0, first, last)[2]:
+            quiet[filled] = firsts[group] + day
+            filled += 1
+        indptr[group + 1] = filled
+    return indptr, quiet[:filled]
+
+
+@compiled
+def _above_usual(
+    indptr: Array,
+    terms: Array,
+    uses: Array,
+    volumes: Array,
+    running: tuple[Array, Array, Array],
+    quiet: tuple[Array, Array],
+) -> Array:
+    curve_starts, curve_days, counts = running
+    quiet_starts, quiet_days = quiet
+    novelty = np.empty(len(terms), np.float32)
+    for group in range(len(indptr) - 1):
+        earlier = quiet_days[quiet_starts[group] : quiet_starts[group + 1]]
+        for entry in range(indptr[group], indptr[group + 1]):
+            daily, now, articles = uses[terms[entry]], 0.0, 0.0
+            for place in range(curve_starts[group], curve_starts[group + 1]):
+                now += daily[curve_days[place]] * counts[place] / max(volumes[curve_days[place]], 1)
+                articles += counts[place]
+            novelty[entry] = max(1 - curves.usual_share(daily, volumes, earlier) * articles / now, 0)
+    return novelty

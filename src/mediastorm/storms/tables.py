@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from mediastorm.arrays import Array
 from mediastorm.settings import StormRule, Surges
-from mediastorm.storms.coverage import groups_of
+from mediastorm.storms.coverage import Coverage, groups_of
 from mediastorm.storms.labels import describe
+from mediastorm.storms.memo import NO_MEMO, Memo, mixed
 from mediastorm.storms.rules import Verdicts
 
 STORM_SAMPLE, CANDIDATE_SAMPLE, BACKGROUND_SAMPLE = 400, 12, 8_000  # headlines from which labels are made
@@ -17,20 +19,25 @@ COLUMNS = (
     *("storm_outlets_at_once", "rise", "novelty", "key_terms", "headlines", "edited"),
 )
 
+Headlines = Callable[[Array], pl.Series]
 
-def named(verdicts: Verdicts, headlines_of: Callable[[Array], pl.Series], language: str) -> pl.DataFrame:
+
+def named(
+    verdicts: Verdicts, coverage: Coverage, headlines_of: Headlines, language: str, memo: Memo = NO_MEMO
+) -> pl.DataFrame:
     """Add an id, a label, key terms and headlines to each verdict."""
     table, members = verdicts.table, verdicts.members
-    groups, sizes = groups_of(members), np.diff(members.indptr)
-    rates = (
-        np.where(table["failed"].is_null(), STORM_SAMPLE, np.maximum(CANDIDATE_SAMPLE, 5 * sizes**0.5 - 20)) / sizes
-    )[groups]
-    places = np.arange(members.nnz) - members.indptr[groups]
-    sampled = np.ceil((places + 1) * rates) > np.ceil(places * rates)  # evenly over each group's days
-    background = np.arange(0, members.shape[1], -(-members.shape[1] // BACKGROUND_SAMPLE))
-    titles = headlines_of(np.concatenate([members.indices[sampled], background]))
-    sample = pl.DataFrame({"group": groups[sampled], "title": titles[: sampled.sum()]})
-    table = table.hstack(describe(sample, titles[sampled.sum() :], language).drop("group"))
+    sizes, is_storm = np.diff(members.indptr), table["failed"].is_null().to_numpy()
+    rates = np.where(is_storm, STORM_SAMPLE, np.maximum(CANDIDATE_SAMPLE, 5 * sizes**0.5 - 20)) / sizes
+    rows = _background_rows(members.shape[1])
+    row_keys = mixed(rows, memo.version(coverage.days[rows]))
+    background = memo.recall("background", row_keys, pl.DataFrame, lambda some: headlines_of(rows[some]).to_frame())
+
+    def work_out(groups: Array) -> pl.DataFrame:
+        return describe(_sample(members[groups], rates[groups], headlines_of), background.to_series(), language)
+
+    keys = mixed(memo.keys(members, coverage.spans(members)[1]), is_storm, row_keys.sum())
+    table = table.hstack(memo.recall("labels", keys, pl.DataFrame, work_out).drop("group"))
     words = pl.col("key_terms").list.first().fill_null("story").str.to_lowercase().str.replace_all(r"\W+", "-")
     stem = pl.format("{}-{}", "start", words)
     # Storms come first, so that no candidate can change a storm's id.
@@ -59,3 +66,18 @@ def reasons(rule: StormRule, surges: Surges) -> pl.Expr:
     failed = pl.col("failed").str.split(", ")
     said = (pl.when(failed.list.contains(name)).then(sentence) for name, sentence in sentences.items())
     return pl.concat_str(said, separator=" ", ignore_nulls=True)
+
+
+def _sample(members: sparse.csr_array, rates: Array, headlines_of: Headlines) -> pl.DataFrame:
+    """Take a share of each group's headlines, evenly over its days."""
+    groups = groups_of(members)
+    places = np.arange(members.nnz) - members.indptr[groups]
+    sampled = np.ceil((places + 1) * rates[groups]) > np.ceil(places * rates[groups])
+    return pl.DataFrame({"group": groups[sampled], "title": headlines_of(members.indices[sampled])})
+
+
+def _background_rows(articles: int) -> Array:
+    """Sample the corpus, less up to its last fifth. So a new day seldom changes the sample, and with it old labels."""
+    spare_bits = max(articles.bit_length() - 3, 0)
+    settled = articles >> spare_bits << spare_bits
+    return np.arange(0, settled, -(-settled // BACKGROUND_SAMPLE))

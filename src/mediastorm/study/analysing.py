@@ -11,13 +11,14 @@ from mediastorm.analyses.material import Material
 from mediastorm.corpus.duplicates import article_ids
 from mediastorm.corpus.outlet_matching import describe_outlets
 from mediastorm.settings import Settings
-from mediastorm.storms.coverage import Coverage
 from mediastorm.study.article_topics import TOPIC_COLUMNS
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew
 from mediastorm.study.folder import DATA, Folder, Manifest
-from mediastorm.study.intake import Corpus
 from mediastorm.study.marking import mark_articles
 from mediastorm.study.pieces import save_table, scan_table
+from mediastorm.study.shares import Shares
+from mediastorm.study.storming import coverage_of
 from mediastorm.study.vectorising import periods_of
 
 SOURCES = ("index", "article_stories", "storms", "members", "marks", "topic_terms", "outlet_listing", "totals")
@@ -47,26 +48,24 @@ def analyse(folder: Folder, manifest: Manifest, crew: Crew, whole_outputs: bool 
 def material_of(path: Path, manifest: Manifest) -> Material:
     settings, corpus = Settings.of(manifest["settings"]), Corpus.of(path, manifest)
     stored = {name: scan_table(path / DATA / file) for name, file in manifest["tables"].items() if name in SOURCES}
-    index = corpus.index.select("date", "day", "has_time", "outlet", "content")
-    articles = index.hstack(stored["article_stories"].collect())[corpus.counted]
-    names, whole_outputs = articles["outlet"].unique(maintain_order=True), manifest["whole_outputs"]
-    totals = stored["totals"].filter(pl.col("outlet").is_in(names.implode())).collect() if "totals" in stored else None
-    coverage = Coverage.of(articles, totals, not whole_outputs and totals is None)
+    shares, names = Shares.of(path, manifest, corpus), corpus.outlet_names
+    coverage = coverage_of(corpus, path / DATA / manifest["tables"]["article_stories"], shares)
     first_day = coverage.first_day
-    articles = articles.drop("content").with_columns(
+    articles = corpus.index.select("date", "has_time")[corpus.counted].with_columns(
         *stored["marks"].select("topic", "wire").collect(),
         outlet=coverage.outlets,
         day=coverage.days,
+        story=coverage.stories,
     )
 
     storms = stored["storms"].select("storm_id", "label", "cut_off", onset=pl.col("start").cast(pl.Int32) - first_day)
     in_storms = stored["members"].filter("is_storm").join(storms.with_row_index("storm"), on="storm_id")
     listed = in_storms.sort("storm", "row").collect()
     rows = np.searchsorted(corpus.counted, listed["row"].to_numpy())
-    members = articles[rows].with_columns(listed["storm"], article_ids(index["content"]).gather(listed["row"]))
+    members = articles[rows].with_columns(listed["storm"], article_ids(corpus.index["content"]).gather(listed["row"]))
     summed = stored["marks"].select(TOPIC_COLUMNS).collect()[rows].group_by(listed["storm"]).sum().sort("storm")
-    shares = summed.drop("storm").to_numpy()
-    topic = pl.Series(np.where(shares.any(axis=1), shares.argmax(axis=1) + 1, NO_TOPIC)).replace(NO_TOPIC, None)
+    weights = summed.drop("storm").to_numpy()
+    topic = pl.Series(np.where(weights.any(axis=1), weights.argmax(axis=1) + 1, NO_TOPIC)).replace(NO_TOPIC, None)
 
     listing = stored["outlet_listing"].collect() if "outlet_listing" in stored else None
     counts = {
@@ -83,7 +82,7 @@ def material_of(path: Path, manifest: Manifest) -> Material:
         coverage.volumes > 0,
         settings.analyses,
         settings.storms,
-        whole_outputs,
+        shares.whole_outputs,
         coverage.totals,
     )
 

@@ -4,7 +4,7 @@ import polars as pl
 
 from mediastorm.analyses.catalogue import NO_TOPIC
 from mediastorm.corpus.duplicates import article_ids
-from mediastorm.study.intake import Corpus
+from mediastorm.study.corpus import Corpus
 
 PERCENT = 100  # a topic's share of an article is stored in one byte
 TOPIC_COLUMNS = pl.selectors.starts_with("topic_")

@@ -11,7 +11,8 @@ from mediastorm.errors import InputError
 from mediastorm.settings import Settings
 from mediastorm.storms.aliases import ANCHORS, Aliases
 from mediastorm.storms.edits import CannotApply, Edit, Editor, parse_edits
-from mediastorm.storms.rules import Verdicts, measure
+from mediastorm.storms.measures import measure
+from mediastorm.storms.rules import Verdicts
 from mediastorm.study.folder import Manifest, key
 from mediastorm.study.pieces import save_table, scan_table
 from mediastorm.study.storming import STORM_TABLES, StormFinder
@@ -24,8 +25,7 @@ def edited_storms(finder: StormFinder, settings: Settings) -> tuple[dict[str, Pa
     folder, corpus, found = finder.folder, finder.corpus, finder.tables(settings)
     storms = storm_rows(found["members"], corpus.counted)
     anchors = scan_table(file).collect() if (file := folder.current("anchors")) else ANCHORS.to_frame()
-    counted = corpus.index.select("content", pl.col("day").cast(pl.Int32))[corpus.counted]
-    aliases = Aliases(anchors, counted["content"], counted["day"].to_numpy()).with_storms(storms)
+    aliases = Aliases(anchors, pl.Series(corpus.contents), corpus.days).with_storms(storms)
     applied: Counter[str] = Counter()
     skipped, tables = [], found
     try:

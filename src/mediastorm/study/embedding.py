@@ -12,10 +12,10 @@ from mediastorm.events.periods import period_number, period_of
 from mediastorm.events.space import Space, pooled, train_space
 from mediastorm.events.vocabulary import tally_of, vocabulary_of, without_duplicates
 from mediastorm.settings import Embedding, Settings
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew
 from mediastorm.study.featuring import extract_features
 from mediastorm.study.folder import Folder, write_atomically
-from mediastorm.study.intake import Corpus
 from mediastorm.study.pieces import save, save_table, scan_table
 from mediastorm.study.vectorising import Period
 from mediastorm.vectors.sparse import Vectors

@@ -22,10 +22,10 @@ from mediastorm.events.searching import likeness, neighbours_of, spellings_of
 from mediastorm.events.space import Space, without_pool
 from mediastorm.report.exports import write_table
 from mediastorm.settings import Embedding, Settings, Triplets
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import hired
 from mediastorm.study.embedding import FEATURES, SPACE, calendar_of, in_period, load_space, sample_of
 from mediastorm.study.folder import DATA, write_atomically
-from mediastorm.study.intake import Corpus
 from mediastorm.study.pieces import scan_table
 from mediastorm.study.results import Study
 

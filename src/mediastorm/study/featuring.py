@@ -8,10 +8,10 @@ from mediastorm.corpus.duplicates import article_ids
 from mediastorm.corpus.stacking import as_text
 from mediastorm.events.features import KINDS, SPACY_LABELS, SPANS, entity_lists, key_words, listed_spans
 from mediastorm.settings import Settings
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew
 from mediastorm.study.folder import Folder
 from mediastorm.study.grouping import users_column
-from mediastorm.study.intake import Corpus
 from mediastorm.study.pieces import save_table, scan_table
 from mediastorm.study.vectorising import Period
 from mediastorm.vectors.neural.choosing import require_extra

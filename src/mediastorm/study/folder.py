@@ -27,7 +27,7 @@ REPORT = "report.html"
 LOCK = "study.lock"
 DATA, WORK = "data", "work"  # results; and what only makes a rerun fast, which may be deleted
 PACKAGES = ("mediastorm", "numba", "numpy", "polars", "pystemmer", "scipy", "stopwordsiso")
-_OURS = re.compile(r".*-[0-9a-f]{32}\.(parquet|arrays|partial)")
+_OURS = re.compile(r".*-[0-9a-f]{32}\.(parquet|arrays|memo|partial)")
 
 Manifest = dict[str, Any]
 
@@ -39,6 +39,7 @@ class Folder:
         self.path = path
         self.manifest = manifest
         self._wanted: set[Path] = set()
+        self._families: set[str] = set()
 
     def table(self, name: str, *ingredients: object) -> Path:
         """Return where a result belongs, given all that it depends on."""
@@ -46,6 +47,11 @@ class Folder:
 
     def work(self, name: str, *ingredients: object, suffix: str = "arrays") -> Path:
         return self._piece(f"{WORK}/{name}-{key(*ingredients)}.{suffix}")
+
+    def memos(self, *ingredients: object) -> Callable[[str], Path]:
+        """Return what names a family of files by their steps. All of it is kept, also what this run does not use."""
+        self._families.add(ending := f"-{key(*ingredients)}.memo")
+        return lambda step: self.path / WORK / f"{step}{ending}"
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -74,7 +80,7 @@ class Folder:
         self.manifest = _write_manifest(self.path, manifest)
         kept = self._wanted | {self.path / DATA / name for name in listed_files(manifest)}
         for piece in [*self.path.glob(".*.partial"), *(self.path / DATA).iterdir(), *(self.path / WORK).iterdir()]:
-            if piece not in kept and _OURS.fullmatch(piece.name):
+            if piece not in kept and not piece.name.endswith(tuple(self._families)) and _OURS.fullmatch(piece.name):
                 piece.unlink()
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from mediastorm.arrays import Array, offsets
 from mediastorm.corpus.duplicates import article_ids
@@ -12,10 +13,9 @@ from mediastorm.errors import InputError
 from mediastorm.settings import Stories
 from mediastorm.stories.episodes import Episodes, find_episodes
 from mediastorm.stories.linking import Stretch, find_links, link
-from mediastorm.storms.coverage import numbered
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew
 from mediastorm.study.folder import Folder
-from mediastorm.study.intake import Corpus
 from mediastorm.study.pieces import load, save, save_table
 from mediastorm.study.vectorising import Period
 from mediastorm.vectors.sparse import Vectors
@@ -81,22 +81,36 @@ def codes_in(articles: pl.LazyFrame, column: str) -> pl.Series:
     return labels.to_frame().select(as_text(name, labels.dtype).str.strip_chars().replace("", None)).to_series()
 
 
-def save_stories(membership: Path, table: Path, corpus: Corpus, labels: pl.Series) -> None:
-    """Save the table of stories, and each article's row in it. Numbers as labels are counted rows of first articles."""
-    counted = corpus.index.select("day", "outlet")[corpus.counted].with_columns(story=numbered(labels), label=labels)
-    stories = counted.group_by("story", maintain_order=True).agg(
-        story_id=pl.first("label"),
-        start=pl.first("day"),
-        end=pl.last("day"),
-        articles=pl.len().cast(pl.Int64),
-        outlets=pl.col("outlet").n_unique().cast(pl.Int64),
+def save_stories(membership: Path, table: Path, corpus: Corpus, labels: Array | pl.Series) -> None:
+    """Save the table of stories, and each article's row in it.
+
+    A counted article's label is the user's code, or else the counted row of its story's first article.
+    """
+    places = np.arange(len(labels), dtype=np.int32)
+    firsts = labels if isinstance(labels, np.ndarray) else _first_places(labels)
+    opens = firsts == places
+    stories, ends = (np.cumsum(opens, dtype=np.int32) - 1)[firsts], corpus.days[opens]
+    np.maximum.at(ends, stories, corpus.days)
+    covering = sparse.csr_array((np.ones(len(stories), np.bool_), (stories, corpus.outlets)))
+    ids = article_ids(pl.Series(corpus.contents[opens])) if isinstance(labels, np.ndarray) else labels.filter(opens)
+    listed = pl.DataFrame(
+        {
+            "story_id": ids,
+            "start": pl.Series(corpus.days[opens]).cast(pl.Date),
+            "end": pl.Series(ends).cast(pl.Date),
+            "articles": np.bincount(stories).astype(np.int64),
+            "outlets": np.diff(covering.indptr).astype(np.int64),
+        }
     )
-    if labels.dtype.is_integer():
-        first_rows = corpus.counted[stories["story_id"].to_numpy()]
-        stories = stories.with_columns(story_id=article_ids(corpus.index["content"].gather(first_rows)))
-    own_or_first = corpus.index.select(pl.col("first_copy").fill_null(pl.int_range(pl.len()))).to_series().to_numpy()
-    save_table(membership, counted.select("story")[np.searchsorted(corpus.counted, own_or_first)])
-    save_table(table, stories.drop("story"))
+    of_article, copies = np.empty(corpus.index.height, np.int32), corpus.index["first_copy"]
+    of_article[corpus.counted] = stories
+    of_article[copies.is_not_null().arg_true().to_numpy()] = of_article[copies.drop_nulls().to_numpy()]
+    save_table(membership, pl.DataFrame({"story": of_article}))
+    save_table(table, listed)
+
+
+def _first_places(codes: pl.Series) -> Array:
+    return codes.to_frame("code").with_row_index().select(pl.first("index").over("code")).to_series().to_numpy()
 
 
 def _find_episodes(target: Path, vectors: Path, days: Array, settings: Stories) -> None:

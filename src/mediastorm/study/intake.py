@@ -2,8 +2,6 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,73 +16,13 @@ from mediastorm.corpus.stacking import stack
 from mediastorm.errors import InputError
 from mediastorm.settings import Reading
 from mediastorm.study.batches import HASHES, Pile, read_pile, with_hashes
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew
 from mediastorm.study.folder import DATA, Folder, Manifest
 from mediastorm.study.pieces import save_table, scan_table
 
 PERIOD_ARTICLES = 20_000  # a period ends with the day on which it reaches this many
 PERIOD_ROW_GROUP = 2_000
-
-
-@dataclass(frozen=True)
-class Corpus:
-    """A study's articles. The periods' files, end to end, have the rows of the index."""
-
-    periods: list[Path]
-    index_file: Path
-    rejects_file: Path
-    sample_file: Path  # a few titles and texts, from which a search is told
-
-    @classmethod
-    def of(cls, path: Path, manifest: Manifest) -> "Corpus":
-        tables = {name: path / DATA / file for name, file in manifest["tables"].items()}
-        return cls(
-            [path / DATA / period["file"] for period in manifest["periods"]],
-            tables["index"],
-            tables["rejects"],
-            tables["sample"],
-        )
-
-    @cached_property
-    def index(self) -> pl.DataFrame:
-        """The date, day and outlet, the fingerprints, the `period`, and the row of a repeat's `first_copy`."""
-        return scan_table(self.index_file).collect()
-
-    @cached_property
-    def starts(self) -> Array:
-        return offsets(np.bincount(self.index["period"].to_numpy()))
-
-    @cached_property
-    def counted(self) -> Array:
-        """The rows that are no repeats."""
-        return np.flatnonzero(self.index["first_copy"].is_null().to_numpy())
-
-    @cached_property
-    def counted_starts(self) -> Array:
-        return np.searchsorted(self.counted, self.starts)
-
-    def counted_in(self, period: int) -> Array:
-        return self.counted[self.counted_starts[period] : self.counted_starts[period + 1]]
-
-    def scan(self) -> pl.LazyFrame:
-        return stack([scan_table(period) for period in self.periods])
-
-    def headlines(self, rows: Array) -> pl.Series:
-        """Return the titles of some rows, or the start of the text where there is none."""
-        wanted, places = np.unique(rows, return_inverse=True)
-        found = [pl.Series("title", [], pl.String)]
-        for file, start, part in zip(
-            self.periods, self.starts, np.split(wanted, np.searchsorted(wanted, self.starts[1:-1])), strict=False
-        ):
-            title = pl.col("title").gather(part - start)
-            titles = scan_table(file).select(title).collect().to_series()
-            if (titles == "").any():
-                opening = pl.col("text").gather(part - start).str.head(140).str.replace_all(r"\s+", " ")
-                titles = (
-                    scan_table(file).select(pl.when(title == "").then(opening).otherwise(title)).collect().to_series()
-                )
-            found.append(titles.alias("title"))
-        return pl.concat(found).gather(places)
 
 
 def take_in(folder: Folder, inputs: Sequence[Input], reading: Reading, crew: Crew) -> tuple[Corpus, Manifest]:
@@ -121,39 +59,54 @@ def add_to(folder: Folder, inputs: Sequence[Input], reading: Reading, crew: Crew
             sources.append(source | {"added": True})
     if not grown and not new:
         return _listed(old, sources)
-    pile = Pile(
-        indexes=[old.index.drop("period", "first_copy")],
-        rejects=[scan_table(old.rejects_file).collect()],
-        samples=[scan_table(old.sample_file).collect()],
-        size=sum(file.stat().st_size for file in old.periods),
-    )
-    for file, index in zip(old.periods, _by_period(old.index), strict=True):
-        pile.parts.append((frozenset(index["day"].unique()), with_hashes(scan_table(file), index)))
     with folder.scratch() as spill:
-        pile.take(read_pile(new, reading, spill, crew))
+        pile = read_pile(new, reading, spill, crew)
         pile.take(read_pile(grown, reading, spill, crew, old.index.select(*HASHES)) if grown else Pile())
-        return _listed(_store(folder, pile, crew), sources)
+        # Periods before the one with the earliest new article stay as they are.
+        days = [min(own) for own, _ in pile.parts]
+        period = old.index["period"][max(old.index["day"].search_sorted(min(days), "right") - 1, 0) if days else -1]
+        pile.take(_reopened(old, period))
+        return _listed(_store(folder, pile, crew, old.periods[:period], old.index[: old.starts[period]]), sources)
 
 
-def index_of(pile: Pile) -> pl.DataFrame:
-    index = pl.concat(pile.indexes).sort("date", *HASHES)
-    index = index.with_columns(period=_periods(index["day"]))
-    return index.with_columns(first_copies(index))
+def index_of(pile: Pile, settled: pl.DataFrame | None = None) -> pl.DataFrame:
+    """Index a pile's articles, after those of the index of some whole earlier periods."""
+    index, earlier = pl.concat(pile.indexes).sort("date", *HASHES), [settled] if settled is not None else []
+    start = sum(map(len, earlier))
+    index = index.with_columns(period=_periods(index["day"]) + (earlier[0]["period"][-1] + 1 if start else 0))
+    index = index.with_columns(first_copies(pl.concat([*earlier, index], how="diagonal"), start))
+    return pl.concat([*earlier, index])
 
 
-def _store(folder: Folder, pile: Pile, crew: Crew) -> Corpus:
-    index = index_of(pile)
+def _reopened(corpus: Corpus, first_period: int) -> Pile:
+    """Return the articles from some period on as a pile, which also has the whole corpus's rejects and sample."""
+    index = corpus.index[corpus.starts[first_period] :]
+    periods = zip(corpus.periods[first_period:], _by_period(index), strict=True)
+    return Pile(
+        parts=[(frozenset(own["day"].unique()), with_hashes(scan_table(file), own)) for file, own in periods],
+        indexes=[index.drop("period", "first_copy")],
+        rejects=[scan_table(corpus.rejects_file).collect()],
+        samples=[corpus.sample()],
+        size=sum(file.stat().st_size for file in corpus.periods),
+    )
+
+
+def _store(
+    folder: Folder, pile: Pile, crew: Crew, earlier: Sequence[Path] = (), settled: pl.DataFrame | None = None
+) -> Corpus:
+    """Store a pile, after some `earlier` periods that have the `settled` index."""
+    index = index_of(pile, settled)
     pile.indexes.clear()
     if index.is_empty():
         reasons = "; ".join(pl.concat(pile.rejects)["reason"].unique().sort())
         raise InputError(f"no article is left, since every row was rejected: {reasons}. Check those columns or flags.")
     jobs = []
-    for period in _by_period(index):
+    for period in _by_period(index[0 if settled is None else settled.height :]):
         hashes = (period[name].to_numpy().tobytes() for name in HASHES)
         file = folder.table(f"articles-{period['day'][0]}", period["date"].dtype, *hashes)
         jobs.append((file, pile.on(frozenset(period["day"].unique())), pile.large))
     crew.build("Storing articles", _write_period, jobs)
-    periods, rejected = [file for file, *_ in jobs], pl.concat(pile.rejects).unique().sort(pl.all())
+    periods, rejected = [*earlier, *(file for file, *_ in jobs)], pl.concat(pile.rejects).unique().sort(pl.all())
     rejects_file = folder.table("rejects", rejected.hash_rows().to_numpy().tobytes())
     corpus = Corpus(periods, folder.table("index", *periods), rejects_file, folder.table("sample", *periods))
     save_table(corpus.index_file, index)
@@ -164,7 +117,7 @@ def _store(folder: Folder, pile: Pile, crew: Crew) -> Corpus:
 
 
 def _by_period(index: pl.DataFrame) -> list[pl.DataFrame]:
-    starts = offsets(np.bincount(index["period"].to_numpy())).tolist()
+    starts = offsets(index["period"].rle().struct.field("len").to_numpy()).tolist()
     return [index[start:end] for start, end in itertools.pairwise(starts)]
 
 

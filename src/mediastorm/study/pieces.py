@@ -1,12 +1,14 @@
 """Saving and loading what a stage made: tables, and records of arrays."""
 
 import dataclasses
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 import numpy as np
 import polars as pl
 
+from mediastorm.arrays import Array
 from mediastorm.study.folder import write_atomically
 
 Record = TypeVar("Record")
@@ -21,28 +23,45 @@ def scan_table(path: Path) -> pl.LazyFrame:
     return pl.scan_parquet(path, glob=False, hive_partitioning=False)  # a study's path may hold [ or =
 
 
-def save(path: Path, record: object) -> None:
-    """Save an array, or a dataclass of arrays and such dataclasses."""
-
-    def write_to(stream: IO[bytes], part: Any) -> None:
-        if not dataclasses.is_dataclass(part):
-            np.save(stream, part)
-            return
-        for field in dataclasses.fields(part):
-            write_to(stream, getattr(part, field.name))
+def save(path: Path, *records: object) -> None:
+    """Save arrays, sparse matrices, tables and dataclasses of these, one after another."""
 
     def write(partial: Path) -> None:
         with partial.open("wb") as stream:
-            write_to(stream, record)
+            for record in records:
+                for array in _arrays_of(record):
+                    np.save(stream, array)
 
     write_atomically(path, write)
 
 
 def load(path: Path, kind: type[Record]) -> Record:
-    def read_from(stream: IO[bytes], part: Any) -> Any:
-        if not dataclasses.is_dataclass(part):
-            return np.load(stream)
-        return cast(Any, part)(*(read_from(stream, field.type) for field in dataclasses.fields(part)))
-
+    """Load a file's first record."""
     with path.open("rb") as stream:
-        return cast(Record, read_from(stream, kind))
+        return read_record(stream, kind)
+
+
+def read_record(stream: IO[bytes], kind: type[Record]) -> Record:
+    record: Any
+    if dataclasses.is_dataclass(kind):
+        record = kind(*(read_record(stream, cast(Any, field.type)) for field in dataclasses.fields(kind)))
+    elif kind is pl.DataFrame:
+        record = pl.read_ipc(np.load(stream).tobytes())
+    elif kind.__name__ == "csr_array":
+        *arrays, shape = (np.load(stream) for _ in range(4))
+        record = cast(Any, kind)(tuple(arrays), shape)
+    else:
+        record = np.load(stream)
+    return cast(Record, record)
+
+
+def _arrays_of(record: Any) -> Iterator[Array]:
+    if dataclasses.is_dataclass(record):
+        for field in dataclasses.fields(record):
+            yield from _arrays_of(getattr(record, field.name))
+    elif isinstance(record, pl.DataFrame):
+        yield np.frombuffer(record.write_ipc(None).getbuffer(), np.uint8)
+    elif hasattr(record, "indptr"):  # told by its looks, since a finished study's reader need not load scipy
+        yield from (record.data, record.indices, record.indptr, np.array(record.shape))
+    else:
+        yield record

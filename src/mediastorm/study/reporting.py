@@ -3,16 +3,15 @@
 import functools
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from mediastorm.arrays import Array
 from mediastorm.corpus.duplicates import article_ids
 from mediastorm.report.quotes import Articles
 from mediastorm.report.study_page import study_page
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew
 from mediastorm.study.folder import DATA, REPORT, Folder, write_atomically
-from mediastorm.study.intake import Corpus
 from mediastorm.study.pieces import scan_table
 from mediastorm.study.results import Study
 
@@ -35,11 +34,4 @@ def write_report(folder: Folder, crew: Crew) -> None:
 
 
 def _look_up(corpus: Corpus, rows: Array) -> pl.DataFrame:
-    wanted, places = np.unique(rows, return_inverse=True)
-    parts = np.split(wanted, np.searchsorted(wanted, corpus.starts[1:-1]))
-    found = pl.concat(
-        scan_table(file).select(pl.col("title", "url").gather(part - start)).collect()
-        for file, start, part in zip(corpus.periods, corpus.starts, parts, strict=False)
-    )[places]
-    untitled = np.flatnonzero((found["title"] == "").to_numpy())
-    return found.with_columns(words=found["title"].clone().scatter(untitled, corpus.headlines(rows[untitled])))
+    return corpus.look_up(rows, "title", "url").with_columns(words=corpus.headlines(rows))

@@ -17,8 +17,8 @@ from mediastorm.report.figure import FORMATS, Figure
 from mediastorm.report.gexf import write_network
 from mediastorm.settings import Settings
 from mediastorm.study.article_topics import article_topics
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.folder import DATA, REPORT, listed_files, read_manifest, write_atomically
-from mediastorm.study.intake import Corpus
 from mediastorm.study.pieces import scan_table
 from mediastorm.study.shares import Shares
 
@@ -82,13 +82,9 @@ class Study:
 
     @cached_property
     def audit(self) -> Audit:
-        index = self._corpus.index
-        totals = self._stored("totals").collect() if "totals" in self.manifest["tables"] else None
-        shares = Shares(
-            None if totals is None else totals.join(index, on="outlet", how="semi", maintain_order="left"),
-            self.manifest["search"],
-        )
-        return shares.audit(index, self._stored("rejects").drop("record").collect(), self.settings.storms)
+        self._check_current()
+        corpus = self._corpus
+        return Shares.of(self.path, self.manifest, corpus).audit(corpus.census, corpus.rejects(), self.settings.storms)
 
     @property
     def rising(self) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 import polars as pl
 
-from mediastorm.corpus.audit import Audit
+from mediastorm.corpus.audit import Audit, Census
 from mediastorm.corpus.inputs import find_inputs
 from mediastorm.corpus.outlet_tables import read_outlet_tables
 from mediastorm.corpus.reading import Batch, read_articles
@@ -18,9 +18,10 @@ from mediastorm.corpus.totals import read_totals
 from mediastorm.errors import InputError
 from mediastorm.settings import Settings
 from mediastorm.study.batches import pile_up
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew, hired
 from mediastorm.study.folder import Folder, Manifest, key, writing
-from mediastorm.study.intake import Corpus, add_to, index_of, take_in
+from mediastorm.study.intake import add_to, index_of, take_in
 from mediastorm.study.pieces import save_table, scan_table
 from mediastorm.study.results import Study
 from mediastorm.study.shares import shares_of
@@ -32,6 +33,8 @@ FIXED = ("timezone", "first_day", "last_day", "only_outlet", "drop_outlet", "sam
 
 def check(inputs: object, *, totals: object = None, config: str | Path | None = None, **settings: Any) -> Audit:
     """Audit a corpus without writing anything."""
+    from mediastorm.vectors.language import language_in
+
     chosen = Settings.of(settings, config)
     columns = {}
 
@@ -41,9 +44,9 @@ def check(inputs: object, *, totals: object = None, config: str | Path | None = 
 
     true_output = None if totals is None else read_totals(totals, chosen.reading)
     pile = pile_up(map(noted, read_articles(find_inputs(inputs), chosen.reading)), None)
-    index = index_of(pile)
-    audit = shares_of(index, pile.sample(), true_output, chosen).audit(index, pl.concat(pile.rejects), chosen.storms)
-    return replace(audit, columns=list(columns.items()))
+    census, sample = Census.of(index_of(pile)), pile.sample()
+    shares = shares_of(census, sample, true_output, chosen.storms, chosen.lexical.language or language_in(sample))
+    return replace(shares.audit(census, pl.concat(pile.rejects), chosen.storms), columns=list(columns.items()))
 
 
 def run(
@@ -139,17 +142,19 @@ def finish(
 ) -> None:
     """Run every stage after the intake, and make the results the study's."""
     from mediastorm.study.stages import run_stages
+    from mediastorm.study.vectorising import language_of
 
-    shares = shares_of(corpus.index, scan_table(corpus.sample_file).collect(), given.get("totals"), settings)
+    language = language_of(corpus, settings.lexical)
+    shares = shares_of(corpus.census, corpus.sample(), given.get("totals"), settings.storms, language)
     if on_audit:
-        on_audit(shares.audit(corpus.index, scan_table(corpus.rejects_file).drop("record").collect(), settings.storms))
+        on_audit(shares.audit(corpus.census, corpus.rejects(), settings.storms))
     manifest |= {"search": shares.search, "until": until}
     for name, table in given.items():
         save_table(file := folder.table(name, table.write_ndjson()), table)
         manifest["tables"][name] = file.name
     if anchors := folder.current("anchors"):
         manifest["tables"]["anchors"] = anchors.name
-    folder.commit(run_stages(folder, corpus, manifest, shares, settings, until, crew))
+    folder.commit(run_stages(folder, corpus, manifest, shares, settings, language, until, crew))
     if until is None:
         from mediastorm.study.reporting import write_report
 

@@ -2,12 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
 
-from mediastorm.corpus.audit import Audit, audit
+from mediastorm.corpus.audit import Audit, Census, audit
 from mediastorm.corpus.totals import fit_totals
-from mediastorm.settings import Settings, StormRule
+from mediastorm.settings import StormRule
+from mediastorm.study.corpus import Corpus
+from mediastorm.study.folder import DATA, Manifest
+from mediastorm.study.pieces import scan_table
 
 MOST_DILUTION = 128
 
@@ -18,6 +22,14 @@ class Shares:
     search: str | None  # why the corpus is taken for the hits of a search
     dilution: int = 1  # the totals over the corpus's size, as a power of two so that a new day seldom changes it
 
+    @classmethod
+    def of(cls, path: Path, manifest: Manifest, corpus: Corpus) -> "Shares":
+        """Return those of a study that has been run."""
+        if "totals" not in manifest["tables"]:
+            return cls(None, manifest["search"])
+        totals = scan_table(path / DATA / manifest["tables"]["totals"])
+        return cls(totals.filter(pl.col("outlet").is_in(corpus.outlet_names.implode())).collect(), manifest["search"])
+
     @property
     def whole_outputs(self) -> bool:
         return self.totals is None and self.search is None
@@ -26,24 +38,20 @@ class Shares:
     def unknown(self) -> bool:
         return self.totals is None and self.search is not None
 
-    def audit(self, index: pl.DataFrame, rejects: pl.DataFrame, rule: StormRule) -> Audit:
-        return audit(index.rename({"first_copy": "duplicate_of"}), rejects, rule, self.totals, self.search)
+    def audit(self, census: Census, rejects: pl.DataFrame, rule: StormRule) -> Audit:
+        return audit(census, rejects, rule, self.totals, self.search)
 
 
-def shares_of(index: pl.DataFrame, sample: pl.DataFrame, totals: pl.DataFrame | None, settings: Settings) -> Shares:
-    from mediastorm.vectors.language import language_in  # these need numba, which a finished study's reader does not
-    from mediastorm.vectors.searches import signs_of_search
+def shares_of(
+    census: Census, sample: pl.DataFrame, totals: pl.DataFrame | None, rule: StormRule, language: str
+) -> Shares:
+    from mediastorm.vectors.searches import signs_of_search  # it needs numba, which a finished study's reader does not
 
-    daily = (
-        index.filter(pl.col("first_copy").is_null())
-        .group_by("outlet", "day")
-        .agg(articles=pl.len())
-        .sort("outlet", "day")
-    )
-    kind = settings.storms.corpus_kind
+    daily = census.daily
+    kind = rule.corpus_kind
     search = "--corpus-kind says so" if kind == "search" else None
     if kind is None:
-        search = signs_of_search(sample, daily, settings.lexical.language or language_in(sample))
+        search = signs_of_search(sample, daily, language)
     if totals is None:
         return Shares(None, search)
     totals = fit_totals(totals, daily)

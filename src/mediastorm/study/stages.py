@@ -3,18 +3,17 @@
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 from mediastorm.settings import Settings
 from mediastorm.study import encoding, graphing, grouping
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew
 from mediastorm.study.editing import edited_storms
 from mediastorm.study.folder import Folder, Manifest
-from mediastorm.study.intake import Corpus
 from mediastorm.study.pieces import load
 from mediastorm.study.shares import Shares
 from mediastorm.study.storming import StormFinder
-from mediastorm.study.vectorising import language_of, periods_of, vectorise
+from mediastorm.study.vectorising import periods_of, vectorise
 
 
 def run_stages(
@@ -23,10 +22,10 @@ def run_stages(
     manifest: Manifest,
     shares: Shares,
     settings: Settings,
+    language: str,
     until: str | None,
     crew: Crew,
 ) -> Manifest:
-    language = language_of(corpus, settings.lexical)
     tables, vectors = stories_of(folder, corpus, shares, settings, language, crew)
     if until != "stories":
         finder = StormFinder(folder, corpus, shares, tables["article_stories"], vectors, language, crew)
@@ -66,9 +65,10 @@ def stories_of(
             linked = grouping.link_stories(folder, periods, vectors, settings.stories, crew)
     tables = {name: folder.table(name, corpus.index_file, column, *linked) for name in ("article_stories", "stories")}
     if not all(map(Path.exists, tables.values())):
-        if column:
-            labels = grouping.coded_stories(corpus, column)
-        else:
-            labels = pl.Series(np.concatenate([load(file, np.ndarray) for file in linked]))
+        labels = (
+            grouping.coded_stories(corpus, column)
+            if column
+            else np.concatenate([load(file, np.ndarray) for file in linked])
+        )
         grouping.save_stories(tables["article_stories"], tables["stories"], corpus, labels)
     return tables | others, vectors

@@ -7,14 +7,17 @@ from pathlib import Path
 
 import polars as pl
 
-from mediastorm.settings import Settings, StormRule
+from mediastorm.settings import Settings
 from mediastorm.storms.coverage import Coverage, groups_of
-from mediastorm.storms.rules import Found, Verdicts, find_matters, following, judge_matters, paper_rule
-from mediastorm.storms.signatures import Matcher
+from mediastorm.storms.matters import Matters
+from mediastorm.storms.memo import NO_MEMO, Memo
+from mediastorm.storms.rules import Verdicts, find_matters, following, judge_matters, paper_rule
+from mediastorm.storms.signatures import Wording
 from mediastorm.storms.tables import named, reasons
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew
 from mediastorm.study.folder import Folder
-from mediastorm.study.intake import Corpus
+from mediastorm.study.notebook import FileNotebook, memo_of
 from mediastorm.study.pieces import load, save, save_table, scan_table
 from mediastorm.study.shares import Shares
 from mediastorm.vectors.shelf import Shelf
@@ -37,33 +40,36 @@ class StormFinder:
 
     @cached_property
     def coverage(self) -> Coverage:
-        articles = self.corpus.index.select("day", "outlet").hstack(scan_table(self.stories).collect())
-        return Coverage.of(articles[self.corpus.counted], self.shares.totals, self.shares.unknown)
+        return coverage_of(self.corpus, self.stories, self.shares)
 
     @cached_property
     def _ingredients(self) -> tuple[object, ...]:
         totals = self.shares.totals
         return self.stories, *self.vectors, self.language, self.shares.unknown, totals is None or totals.write_csv()
 
-    def verdicts(self, settings: Settings) -> Verdicts:
+    def verdicts(self, settings: Settings, memo: Memo = NO_MEMO) -> Verdicts:
         rule = settings.storms
         if rule.rule == "paper":
-            return paper_rule(self.coverage, rule)
-        file = self.folder.work("matters", *self._ingredients, following(rule), settings.surges)
+            return paper_rule(self.coverage, rule, memo)
+        file = self._matters_file(settings)
         if not file.exists():
-            save(file, self._find_matters(rule, settings))
-        return judge_matters(load(file, Found), self.coverage, rule, settings.surges)
+            save(file, find_matters(self.coverage, self._wording, rule, settings.surges, memo))
+        return judge_matters(load(file, Matters), self.coverage, rule, settings.surges, memo)
 
     def tables(self, settings: Settings) -> dict[str, Path]:
         """Return the tables of storms, candidates and their members, before any edit."""
         tables = {
             name: self.folder.table(name, *self._ingredients, settings.storms, settings.surges) for name in STORM_TABLES
         }
+        # Naming these keeps them for the next run, also when this one has no use for them.
+        notebook = FileNotebook(self.folder.memos(self.language, self.shares.unknown, settings.surges))
+        self._matters_file(settings)
         if all(map(Path.exists, tables.values())):
             return tables
         for _ in self.crew.showing("Finding storms", [None]):
-            verdicts = self.verdicts(settings)
-            table = self.named(verdicts)
+            memo = memo_of(notebook, self.corpus, self.vectors, self.coverage)
+            verdicts = self.verdicts(settings, memo)
+            table = self.named(verdicts, memo)
         is_storm = pl.col("failed").is_null()
         members = table.select("storm_id", is_storm=is_storm)[groups_of(verdicts.members)]
         save_table(tables["members"], members.with_columns(row=self.corpus.counted[verdicts.members.indices]))
@@ -72,11 +78,20 @@ class StormFinder:
         save_table(tables["candidates"], candidates.sort("articles", descending=True, maintain_order=True))
         return tables
 
-    def named(self, verdicts: Verdicts) -> pl.DataFrame:
-        return named(verdicts, lambda rows: self.corpus.headlines(self.corpus.counted[rows]), self.language)
+    def named(self, verdicts: Verdicts, memo: Memo = NO_MEMO) -> pl.DataFrame:
+        corpus = self.corpus
+        return named(verdicts, self.coverage, lambda rows: corpus.headlines(corpus.counted[rows]), self.language, memo)
 
-    def _find_matters(self, rule: StormRule, settings: Settings) -> Found:
+    def _matters_file(self, settings: Settings) -> Path:
+        return self.folder.work("matters", *self._ingredients, following(settings.storms), settings.surges)
+
+    @cached_property
+    def _wording(self) -> Wording | None:
         loaders = [functools.partial(load, file, Vectors) for file in self.vectors]
         shelf = Shelf(loaders, self.corpus.counted_starts, self.crew.executor)
-        matcher = Matcher(shelf, self.coverage, self.language, settings.surges) if loaders else None
-        return find_matters(self.coverage, matcher, rule, settings.surges)
+        return Wording(shelf, self.coverage, self.language) if loaders else None
+
+
+def coverage_of(corpus: Corpus, stories: Path, shares: Shares) -> Coverage:
+    story = scan_table(stories).collect()["story"].to_numpy()[corpus.counted]
+    return Coverage.of(corpus.days, corpus.outlets, corpus.outlet_names, story, shares.totals, shares.unknown)

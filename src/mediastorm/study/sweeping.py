@@ -20,7 +20,7 @@ from mediastorm.study.crew import hired
 from mediastorm.study.editing import edited_storms, storm_rows
 from mediastorm.study.folder import writing
 from mediastorm.study.intake import add_to
-from mediastorm.study.pieces import save_table, scan_table
+from mediastorm.study.pieces import save_table
 from mediastorm.study.results import Study
 from mediastorm.study.running import finish, stored
 from mediastorm.study.shares import shares_of
@@ -60,7 +60,7 @@ def sweep(
         )
         points = _points(grid or _usual_grid(base), base)
         corpus, manifest = add_to(folder, [], base.reading, crew)
-        shares = shares_of(corpus.index, scan_table(corpus.sample_file).collect(), given.get("totals"), base)
+        shares = shares_of(corpus.census, corpus.sample(), given.get("totals"), base.storms, language)
         if shares.unknown:
             raise InputError(
                 "the hits of a search have no storms to sweep. Run `mediastorm update STUDY --totals FILE`."

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import xxhash
 
 from mediastorm.arrays import Array
 from mediastorm.corpus.duplicates import content_hash
 from mediastorm.settings import Lexical
+from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew
 from mediastorm.study.folder import Folder
-from mediastorm.study.intake import Corpus
 from mediastorm.study.pieces import load, save, scan_table
 from mediastorm.vectors.boilerplate import Passages, blank_boilerplate, find_passages
 from mediastorm.vectors.language import check_language, language_in
@@ -40,13 +41,11 @@ class Period:
 
 
 def periods_of(corpus: Corpus) -> list[Period]:
-    days, contents = corpus.index["day"].cast(pl.Int32).to_numpy(), corpus.index["content"].to_numpy()
     periods = []
     for number, file in enumerate(corpus.periods):
-        rows = corpus.counted_in(number)
-        periods.append(
-            Period(file, rows - corpus.starts[number], days[rows], contents[rows].tobytes() + days[rows].tobytes())
-        )
+        own = slice(*corpus.counted_starts[number : number + 2])
+        identity = xxhash.xxh3_128_digest(corpus.contents[own].tobytes() + corpus.days[own].tobytes())
+        periods.append(Period(file, corpus.counted[own] - corpus.starts[number], corpus.days[own], identity))
     return periods
 
 

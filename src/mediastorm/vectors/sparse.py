@@ -63,10 +63,13 @@ class Vectors:
 
     def heaviest(self, most: int) -> "Vectors":
         """Keep each row's largest entries, and only the columns that then have any."""
-        indptr, indices, data = _heaviest(self.indptr, self.indices, self.data, most)
+        return Vectors(self.terms, *_heaviest(self.indptr, self.indices, self.data, most)).compact()
+
+    def compact(self) -> "Vectors":
+        """Drop the columns that have no entry."""
         used = np.zeros(len(self.terms), np.bool_)
-        used[indices] = True
-        return Vectors(self.terms[used], indptr, (np.cumsum(used, dtype=np.int32) - 1)[indices], data)
+        used[self.indices] = True
+        return replace(self, terms=self.terms[used], indices=(np.cumsum(used, dtype=np.int32) - 1)[self.indices])
 
     def over(self, terms: Array) -> "Vectors":
         """Return the same rows with other columns. Entries of terms that are not among them are dropped."""

@@ -1,0 +1,110 @@
+"""Finding the articles that match a group's signature."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mediastorm.arrays import Array
+from mediastorm.compiled import compiled
+from mediastorm.settings import Surges
+from mediastorm.storms.coverage import Coverage, groups_of
+from mediastorm.storms.memo import Memo, fingerprints, mixed
+from mediastorm.storms.signatures import Signatures, Wording, quiet_days_of
+from mediastorm.vectors.sparse import Vectors
+
+
+@dataclass(frozen=True)
+class Matches:
+    scores: sparse.csr_array  # of the articles in each group's reach that are about its matter
+    novelties: Array
+
+
+def match_signatures(seeds: sparse.csr_array, wording: Wording, settings: Surges, memo: Memo) -> Matches:
+    coverage, shelf = wording.coverage, wording.shelf
+    quiet, until = quiet_days_of(seeds, coverage), coverage.spans(seeds)[1]
+    np.maximum.at(until, groups_of(quiet), quiet.indices)
+    keys = mixed(memo.keys(seeds, until), fingerprints(quiet.indptr, quiet.indices))
+    signatures = memo.recall(
+        "signatures",
+        keys,
+        Signatures,
+        lambda groups: wording.signatures(seeds[groups], quiet[groups], settings.signature_terms, memo),
+    )
+    # A group's matches are kept by period, since a new day leaves all but the last as they were.
+    reaches = np.column_stack(coverage.reaches(seeds))
+    groups, periods = shelf.periods_with(*coverage.rows_on(*reaches.T))
+
+    def work_out(pairs: Array) -> sparse.csr_array:
+        order = np.argsort(periods[pairs], kind="stable")
+        distinct, firsts = np.unique(periods[pairs[order]], return_index=True)
+        asking = dict(zip(distinct.tolist(), np.split(groups[pairs[order]], firsts[1:]), strict=True))
+
+        def arguments(period: int, rows: slice) -> tuple[object, ...]:
+            near = asking[period]
+            own = (signatures.weights.take(near).compact(), signatures.doubts.take(near).compact(), reaches[near])
+            return *own, coverage.days[rows], rows.start, seeds.shape[1], settings.match_similarity
+
+        return sparse.vstack(list(shelf.each(_match, distinct, arguments)), format="csr")[np.argsort(order)]
+
+    versions = memo.version(coverage.days[shelf.starts[periods]])
+    by_period = memo.recall("matches", mixed(keys[groups], versions), sparse.csr_array, work_out)
+    starts = by_period.indptr[np.searchsorted(groups, np.arange(seeds.shape[0] + 1))]
+    return Matches(sparse.csr_array((by_period.data, by_period.indices, starts), seeds.shape), signatures.novelties)
+
+
+def match_own_stories(seeds: sparse.csr_array, coverage: Coverage) -> Matches:
+    """Match each seed to the articles of its story and no others."""
+    whole = coverage.by_story[coverage.stories[seeds.indices[seeds.indptr[:-1]]]]
+    firsts, stops = coverage.reaches(seeds)
+    return Matches(coverage.between(whole, firsts, stops - 1), np.ones(seeds.shape[0]))
+
+
+def _match(
+    vectors: Vectors,
+    weights: Vectors,
+    doubts: Vectors,
+    reaches: Array,
+    days: Array,
+    first_row: int,
+    articles: int,
+    threshold: float,
+) -> sparse.csr_array:
+    weighted, doubted = (part.over(vectors.terms).matrix.tocsc() for part in (weights, doubts))
+    by_term = (weighted.indptr, weighted.indices, weighted.data, doubted.data)
+    rows, groups, scores = _score((vectors.indptr, vectors.indices, vectors.data), by_term, days, reaches, threshold)
+    return sparse.csr_array((scores, (groups, rows + np.int32(first_row))), (len(reaches), articles))
+
+
+@compiled
+def _score(
+    articles: tuple[Array, Array, Array],
+    by_term: tuple[Array, Array, Array, Array],
+    days: Array,
+    reaches: Array,
+    threshold: float,
+) -> tuple[Array, Array, Array]:
+    """Score by cosine, less the most doubtful part that one term gives: a familiar name alone is no match."""
+    indptr, indices, data = articles
+    term_starts, groups, weights, doubts = by_term
+    cosines, doubted = np.zeros(len(reaches), np.float32), np.zeros(len(reaches), np.float32)
+    touched = np.empty(len(reaches) + 1, np.uint32)
+    rows, matched, scores = [np.int32(0)][:0], [np.int32(0)][:0], [np.float32(0)][:0]
+    for row in range(len(days)):
+        reached = 0
+        for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            term, weight = np.uint64(indices[entry]), data[entry]
+            for place in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + np.uint64(1)])):
+                group = np.uint32(groups[place])
+                touched[np.uint64(reached)] = group
+                reached += cosines[group] == 0
+                cosines[group] += weight * weights[place]
+                doubted[group] = max(doubted[group], weight * doubts[place])
+        for group in touched[:reached]:
+            score = cosines[group] - doubted[group]
+            if score >= threshold and reaches[group, 0] <= days[row] < reaches[group, 1]:
+                rows.append(np.int32(row))
+                matched.append(np.int32(group))
+                scores.append(score)
+            cosines[group] = doubted[group] = 0
+    return np.array(rows), np.array(matched), np.array(scores)

@@ -1,0 +1,60 @@
+"""The dates and counts of groups of articles, by which they are judged."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from mediastorm.settings import StormRule
+from mediastorm.storms.coverage import Coverage
+from mediastorm.storms.memo import NO_MEMO, Memo, mixed
+from mediastorm.storms.mode import count_storm_outlets, counted_windows, storm_mode
+
+EDGE_DAYS, EDGE_REACH_DAYS = 2, 14  # cut off: fewer than two days with articles in the fortnight before, or after
+
+
+def measure(members: sparse.csr_array, coverage: Coverage, rule: StormRule, memo: Memo = NO_MEMO) -> pl.DataFrame:
+    """Return a row for each group, in the groups' order."""
+    keys = memo.keys(members, coverage.spans(members)[1] + max(EDGE_REACH_DAYS, rule.window_days))
+    keys = mixed(keys, np.array(rule.min_share, np.float64).view(np.uint64), rule.window_days, rule.min_window_articles)
+    return memo.recall("measures", keys, pl.DataFrame, lambda groups: _measure(members[groups], coverage, rule))
+
+
+def _measure(members: sparse.csr_array, coverage: Coverage, rule: StormRule) -> pl.DataFrame:
+    listing = coverage.listing(members)
+    output = coverage.known_output.filter(
+        pl.col("day") > listing["day"].to_numpy().min(initial=2**30) - rule.window_days
+    )
+    mode = storm_mode(listing, counted_windows(output, len(coverage.volumes) - 1, rule), rule)
+    day, volumes = pl.col("day"), pl.lit(pl.Series(coverage.volumes))
+    observed = pl.lit(pl.Series(np.cumsum(np.pad(coverage.volumes > 0, (EDGE_REACH_DAYS + 1, EDGE_REACH_DAYS)))))
+
+    def observed_from(first: pl.Expr) -> pl.Expr:
+        return observed.gather(first + 2 * EDGE_REACH_DAYS) - observed.gather(first + EDGE_REACH_DAYS)
+
+    spans = (
+        listing.group_by("group", "day")
+        .agg(articles=pl.len())
+        .with_columns(share=pl.col("articles") / volumes.gather(day))
+        .sort("group", "day")
+        .group_by("group")
+        .agg(
+            pl.col("articles").sum(),
+            start=day.min(),
+            peak=day.get(pl.col("articles").arg_max()),
+            end=day.max(),
+            peak_share=pl.col("share").max(),
+        )
+    )
+    start, end = pl.col("start"), pl.col("end")
+    return (
+        spans.join(listing.group_by("group").agg(outlets=pl.col("outlet").n_unique()), on="group")
+        .join(count_storm_outlets(mode), on="group", how="left")
+        .sort("group")
+        .select(
+            (pl.col("start", "peak", "end") + coverage.first_day).cast(pl.Date),
+            (end - start + 1).cast(pl.Int64).alias("days"),
+            pl.col("articles", "outlets", "storm_outlets", "storm_outlets_at_once").fill_null(0).cast(pl.Int64),
+            "peak_share",
+            cut_off=pl.min_horizontal(observed_from(start - EDGE_REACH_DAYS), observed_from(end + 1)) < EDGE_DAYS,
+        )
+    )

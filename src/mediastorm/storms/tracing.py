@@ -1,0 +1,148 @@
+"""The onset and the end of a matter, and how far it rose, read from its matches."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from mediastorm.arrays import Array
+from mediastorm.compiled import Whole, compiled
+from mediastorm.settings import Surges
+from mediastorm.storms import curves
+from mediastorm.storms.coverage import Coverage, groups_of
+
+CLEAR_MATCH = 0.7  # only articles at this share of the typical score set a matter's dates
+USUAL_FACTOR = 4  # a matter is in the news while it runs at this many times its quietest level,
+STRAY_ARTICLES = 0.5  # and this many articles a day more, so that a chance match extends nothing,
+ALWAYS_SHARE = 0.25  # or else at this share of its peak
+SHRINK_ARTICLES = 100  # an outlet's interest in a matter is its own only once it has published about this much
+
+
+def trace(
+    seeds: sparse.csr_array, matches: sparse.csr_array, coverage: Coverage, settings: Surges
+) -> tuple[sparse.csr_array, Array]:
+    """Return each seed's matches from its matter's onset to its end, and the matter's rise."""
+    known = matches * seeds.astype(np.bool_)
+    medians = pl.DataFrame({"group": groups_of(known), "score": known.data}).group_by("group").median()
+    typical = np.full(seeds.shape[0], np.inf, np.float32)
+    typical[medians["group"].to_numpy()] = medians["score"].to_numpy()
+    clear = matches.copy()
+    clear.data *= matches.data >= CLEAR_MATCH * typical[groups_of(matches)]
+    clear.eliminate_zeros()
+    starts, stops = coverage.reaches(seeds)
+    by_time, output = np.lexsort((stops, starts)), coverage.output
+    firsts, lasts, rises = _trace(
+        by_time[np.isfinite(typical[by_time])],
+        (coverage.dated(seeds), coverage.dated(clear), coverage.dated(matches)),
+        coverage.outlets[matches.indices],
+        (starts, stops),
+        (output.indptr.astype(np.int64), output.indices.astype(np.uint32), output.data, output.shape[1]),
+        coverage.volumes,
+        settings.edge_share,
+        settings.max_lull_days,
+    )
+    return coverage.between(matches, firsts, lasts), rises
+
+
+def trim(members: sparse.csr_array, coverage: Coverage, settings: Surges) -> sparse.csr_array:
+    """Drop the scraps that each matter kept of days which it lost to another."""
+    bounds = _main_stretches(*coverage.dated(members), coverage.volumes, settings.edge_share, settings.max_lull_days)
+    return coverage.between(members, *bounds)
+
+
+@compiled
+def _trace(
+    groups: Array,
+    dated: tuple[tuple[Array, Array], ...],
+    outlets: Array,
+    reaches: tuple[Array, Array],
+    output: tuple[Array, Array, Array, int],
+    all_volumes: Array,
+    edge_share: float,
+    lull_days: int,
+) -> tuple[Array, Array, Array]:
+    """`dated` has the days of the seeds, of their clear matches and of all matches. Groups come in order of time."""
+    count = len(reaches[0])
+    firsts, lasts, rises = np.ones(count, np.int64), np.zeros(count, np.int64), np.zeros(count)
+    published, held_start, held_stop = np.zeros(output[3]), np.int64(0), np.int64(0)
+    for group in groups:
+        start, stop = reaches[0][group], reaches[1][group]
+        _add_days(published, output, held_stop, stop)
+        _add_days(published, output, start, held_start)
+        held_start, held_stop = start, stop
+        seed, clear, matched = [curves.daily_counts(days[at[group] : at[group + 1]], start, stop) for at, days in dated]
+        exposure = _exposure(outlets[dated[2][0][group] : dated[2][0][group + 1]], published, output, start, stop)
+        volumes = all_volumes[start:stop]
+        first, last = curves.core(seed, volumes, *curves.crest(seed, volumes, np.int64(0), len(seed)))
+        around = (max(first - 1, 0), last + 2)
+        first, last, _ = _bound(clear, exposure, around, edge_share, lull_days)
+        firsts[group], lasts[group] = start + first, start + last
+        rises[group] = _bound(matched, exposure, around, edge_share, lull_days)[2]
+    return firsts, lasts, rises
+
+
+@compiled
+def _add_days(published: Array, output: tuple[Array, Array, Array, int], start: Whole, stop: Whole) -> None:
+    """Add each outlet's articles of some days, or take them off if the days run backwards."""
+    indptr, outlets, articles, _ = output
+    for entry in range(indptr[min(start, stop)], indptr[max(start, stop)]):
+        published[outlets[entry]] += articles[entry] if start < stop else -articles[entry]
+
+
+@compiled
+def _exposure(
+    covering: Array, published: Array, output: tuple[Array, Array, Array, int], start: int, stop: int
+) -> Array:
+    """Count each outlet's output as far as it covers a matter. Else a beat surges when its outlets' feeds return."""
+    indptr, outlets, articles, _ = output
+    interest, everything = np.zeros(len(published)), 0.0
+    for outlet in covering:
+        interest[outlet] += 1
+    for total in published:
+        everything += total
+    prior = SHRINK_ARTICLES * len(covering) / everything
+    for outlet in range(len(published)):
+        interest[outlet] = (interest[outlet] + prior) / (published[outlet] + SHRINK_ARTICLES)
+    exposure = np.zeros(stop - start)
+    for day in range(start, stop):
+        total = 0.0
+        for entry in range(np.uint64(indptr[day]), np.uint64(indptr[day + 1])):
+            total += articles[entry] * interest[outlets[entry]]
+        exposure[day - start] = total
+    return exposure
+
+
+@compiled
+def _bound(
+    counts: Array, exposure: Array, around: tuple[int, int], edge_share: float, lull_days: int
+) -> tuple[int, int, float]:
+    """Return the first and last day of the matter that peaks around some days, and its rise."""
+    peak, top = curves.crest(counts, exposure, *around)
+    daily = curves.three_day(exposure)[peak] / (1 + (peak > 0) + (peak + 1 < len(exposure)))
+    first, last = curves.core(counts, exposure, peak, top)
+    before, after, earlier = curves.quiet_days(exposure, daily / 5, first, last)
+    if len(earlier) < curves.FEWEST_QUIET_DAYS:
+        return first, last, np.nan
+    usual = curves.usual_share(counts, exposure, earlier)
+    rise = 3 * daily * top / (3 * daily * usual + 1)
+    # A long run-up fills the days before the core. The days after then show what is background.
+    for side in (before, after):
+        if len(side) >= curves.ENOUGH_QUIET_DAYS:
+            usual = min(usual, curves.usual_share(counts, exposure, side))
+    level = max(edge_share * top, min(USUAL_FACTOR * usual + STRAY_ARTICLES / daily, ALWAYS_SHARE * top))
+    first, last = curves.extent(counts, exposure, peak, level, lull_days)
+    return first, last, rise
+
+
+@compiled
+def _main_stretches(
+    starts: Array, days: Array, all_volumes: Array, edge_share: float, lull_days: int
+) -> tuple[Array, Array]:
+    firsts, lasts = np.zeros(len(starts) - 1, np.int64), np.zeros(len(starts) - 1, np.int64)
+    for group in range(len(firsts)):
+        own = days[starts[group] : starts[group + 1]]
+        start, stop = max(own[0] - 2, 0), min(own[-1] + 3, len(all_volumes))
+        counts, volumes = curves.daily_counts(own, start, stop), all_volumes[start:stop]
+        peak, top = curves.crest(counts, volumes, np.int64(0), len(counts))
+        first, last = curves.extent(counts, volumes, peak, edge_share * top, lull_days)
+        firsts[group], lasts[group] = start + first, start + last
+    return firsts, lasts
