@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 
 from mediastorm.corpus import rejects
-from mediastorm.corpus.audit import Census, audit
+from mediastorm.corpus.audit import audit
+from mediastorm.corpus.census import Census
 from mediastorm.settings import StormRule
 
 MONDAY = dt.date(2021, 3, 1)
@@ -30,7 +31,7 @@ def corpus(**feeds):
 
 
 def audited(rule=None, **feeds):
-    return audit(Census.of(corpus(**feeds)), NO_REJECTS, rule or StormRule())
+    return audit(Census(corpus(**feeds)), NO_REJECTS, rule or StormRule())
 
 
 def test_an_outage_is_a_gap_with_the_articles_that_it_cost():
@@ -72,7 +73,7 @@ def test_stray_dates_are_named_and_make_neither_gaps_nor_span():
 
 def test_duplicates_count_nowhere():
     articles = corpus(a=[45]).with_columns(first_copy=pl.when(pl.int_range(45) >= 39).then(1))
-    result = audit(Census.of(articles), NO_REJECTS, StormRule())
+    result = audit(Census(articles), NO_REJECTS, StormRule())
     assert result.outlets.select("articles", "duplicates", "can_reach_storm_mode").row(0) == (39, 6, False)
     assert result.duplicates.rows() == [("a", 6, 6 / 45)]
 
@@ -84,7 +85,7 @@ def test_joined_outlets_and_rejects_are_shown():
         ("f.csv", 4, rejects.NO_DATE, ""),
         ("f.csv", 2, rejects.OUTSIDE_DAYS, ""),
     ]
-    result = audit(Census.of(articles), pl.DataFrame(rows, rejects.SCHEMA, orient="row"), StormRule())
+    result = audit(Census(articles), pl.DataFrame(rows, rejects.SCHEMA, orient="row"), StormRule())
     assert result.joined.rows() == [("a", "a", 2), ("a", "b", 1)]
     assert "Rejected 2 rows: no date (first in f.csv, row 4)." in result.findings()
     assert result.rejects["filtered"].to_list() == [False, True]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from mediastorm.corpus.census import Census
 from mediastorm.corpus.feed_changes import find_changes
 from mediastorm.corpus.outlets import look_alikes
 from mediastorm.corpus.rejects import IS_FILTERED
@@ -173,25 +174,6 @@ class Audit:
             )
             found.append(f"{_count(self.spikes.height, 'one-day spike')} in an outlet's volume: {spikes}.")
         return found
-
-
-@dataclass(frozen=True)
-class Census:
-    """A corpus's articles, counted."""
-
-    daily: pl.DataFrame  # outlet, day, articles, less repeats; in that order
-    spellings: pl.DataFrame  # outlet, outlet_as_given, articles, duplicates
-
-    @classmethod
-    def of(cls, index: pl.DataFrame) -> "Census":
-        """Count articles that have `day`, `outlet`, `outlet_as_given` and a repeat's `first_copy`."""
-        counts = index.group_by("outlet", "outlet_as_given", "day").agg(
-            rows=pl.len(), duplicates=pl.count("first_copy")
-        )
-        counts = counts.with_columns(articles=(pl.col("rows") - pl.col("duplicates")).cast(pl.Int64))
-        daily = counts.filter(pl.col("articles") > 0).group_by("outlet", "day").agg(pl.sum("articles"))
-        spellings = counts.group_by("outlet", "outlet_as_given").agg(pl.sum("articles", "duplicates"))
-        return cls(daily.sort("outlet", "day"), spellings)
 
 
 def audit(

@@ -66,7 +66,8 @@ class Coverage:
 
     @cached_property
     def _own_output(self) -> sparse.csr_array:
-        return sparse.csr_array((np.ones(len(self.days)), (self.days, self.outlets)))
+        # Counted by outlet, the articles are already in order of day, which spares a sort.
+        return sparse.csc_array((np.ones(len(self.days)), (self.days, self.outlets))).tocsr()
 
     @cached_property
     def by_story(self) -> sparse.csr_array:

@@ -48,7 +48,7 @@ def analyse(folder: Folder, manifest: Manifest, crew: Crew, whole_outputs: bool 
 def material_of(path: Path, manifest: Manifest) -> Material:
     settings, corpus = Settings.of(manifest["settings"]), Corpus.of(path, manifest)
     stored = {name: scan_table(path / DATA / file) for name, file in manifest["tables"].items() if name in SOURCES}
-    shares, names = Shares.of(path, manifest, corpus), corpus.outlet_names
+    shares, names = Shares.of(path, manifest, corpus), corpus.census.names
     coverage = coverage_of(corpus, path / DATA / manifest["tables"]["article_stories"], shares)
     first_day = coverage.first_day
     articles = corpus.index.select("date", "has_time")[corpus.counted].with_columns(

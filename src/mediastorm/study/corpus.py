@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from mediastorm.arrays import Array, numbered
-from mediastorm.corpus.audit import Census
+from mediastorm.arrays import Array
+from mediastorm.corpus.census import Census
 from mediastorm.corpus.stacking import stack
 from mediastorm.study.folder import DATA, Manifest
 from mediastorm.study.pieces import scan_table
@@ -42,45 +42,25 @@ class Corpus:
 
     @cached_property
     def starts(self) -> Array:
-        return (
-            self.index["period"]
-            .search_sorted(np.arange(len(self.periods) + 1, dtype=np.int32), "left")
-            .to_numpy()
-            .astype(np.int64)
-        )
+        numbers = np.arange(len(self.periods) + 1, dtype=np.int32)
+        return np.searchsorted(self.index["period"].to_numpy(), numbers)
 
     @cached_property
+    def census(self) -> Census:
+        return Census(self.index)
+
+    @property
     def counted(self) -> Array:
-        """The rows that are no repeats."""
-        return np.flatnonzero(self.index["first_copy"].is_null().to_numpy())
+        return self.census.counted
 
     @cached_property
     def counted_starts(self) -> Array:
         return np.searchsorted(self.counted, self.starts)
 
     @cached_property
-    def days(self) -> Array:
-        """Each counted article's, in days since 1970."""
-        return np.asarray(self.index["day"].to_physical().to_numpy()[self.counted])
-
-    @cached_property
     def contents(self) -> Array:
         """Each counted article's hash."""
         return np.asarray(self.index["content"].to_numpy()[self.counted])
-
-    @cached_property
-    def outlet_names(self) -> pl.Series:
-        """In the order in which they first publish."""
-        return self.index["outlet"].unique(maintain_order=True)
-
-    @cached_property
-    def outlets(self) -> Array:
-        """Each counted article's place among the names."""
-        return np.asarray(numbered(self.index["outlet"], self.outlet_names)[self.counted])
-
-    @cached_property
-    def census(self) -> Census:
-        return Census.of(self.index)
 
     def rejects(self) -> pl.DataFrame:
         """Return the file, row and reason of each."""

@@ -25,7 +25,7 @@ def edited_storms(finder: StormFinder, settings: Settings) -> tuple[dict[str, Pa
     folder, corpus, found = finder.folder, finder.corpus, finder.tables(settings)
     storms = storm_rows(found["members"], corpus.counted)
     anchors = scan_table(file).collect() if (file := folder.current("anchors")) else ANCHORS.to_frame()
-    aliases = Aliases(anchors, pl.Series(corpus.contents), corpus.days).with_storms(storms)
+    aliases = Aliases(anchors, pl.Series(corpus.contents), corpus.census.days).with_storms(storms)
     applied: Counter[str] = Counter()
     skipped, tables = [], found
     try:

@@ -10,6 +10,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
@@ -35,11 +36,13 @@ Manifest = dict[str, Any]
 class Folder:
     """A study that this process is writing."""
 
-    def __init__(self, path: Path, manifest: Manifest) -> None:
+    def __init__(self, path: Path, manifest: Manifest, writer: Executor) -> None:
         self.path = path
         self.manifest = manifest
         self._wanted: set[Path] = set()
         self._families: set[str] = set()
+        self._writer = writer
+        self._writing: list[Future[None]] = []
 
     def table(self, name: str, *ingredients: object) -> Path:
         """Return where a result belongs, given all that it depends on."""
@@ -64,6 +67,15 @@ class Folder:
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 
+    def meanwhile(self, write: Callable[..., None], *arguments: object) -> None:
+        """Write a file that the next stages do not read, while they run."""
+        self._writing.append(self._writer.submit(write, *arguments))
+
+    def settle(self) -> None:
+        """Wait for those files."""
+        while self._writing:
+            self._writing.pop(0).result()
+
     def current(self, name: str) -> Path | None:
         """Return a table of the study as it was before this run."""
         file = self.manifest.get("tables", {}).get(name)
@@ -75,6 +87,7 @@ class Folder:
 
     def commit(self, manifest: Manifest) -> None:
         """Make a new state of the study the current one, and delete the files that it has no use for."""
+        self.settle()
         if json.loads(_text_of(manifest)) != self.manifest:  # first, so that it never outlives the results it shows
             (self.path / REPORT).unlink(missing_ok=True)
         self.manifest = _write_manifest(self.path, manifest)
@@ -96,11 +109,11 @@ def writing(path: Path) -> Iterator[Folder]:
         lock = filelock.FileLock(path / LOCK).acquire(timeout=0)
     except filelock.Timeout:
         raise InputError(f"another command is writing to {path}. Wait for it to end.") from None
-    with lock:
+    with lock, ThreadPoolExecutor(1) as writer:
         manifest = read_manifest(path) if (path / MANIFEST).exists() else _write_manifest(path, {})
         for part in (DATA, WORK):
             (path / part).mkdir(exist_ok=True)
-        yield Folder(path.absolute(), manifest)
+        yield Folder(path.absolute(), manifest, writer)
 
 
 def read_manifest(path: Path) -> Manifest:

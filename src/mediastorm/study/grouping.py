@@ -81,32 +81,34 @@ def codes_in(articles: pl.LazyFrame, column: str) -> pl.Series:
     return labels.to_frame().select(as_text(name, labels.dtype).str.strip_chars().replace("", None)).to_series()
 
 
-def save_stories(membership: Path, table: Path, corpus: Corpus, labels: Array | pl.Series) -> None:
-    """Save the table of stories, and each article's row in it.
+def save_stories(folder: Folder, membership: Path, table: Path, corpus: Corpus, labels: Array | pl.Series) -> None:
+    """Save each article's row in the table of stories, and that table.
 
     A counted article's label is the user's code, or else the counted row of its story's first article.
     """
-    places = np.arange(len(labels), dtype=np.int32)
     firsts = labels if isinstance(labels, np.ndarray) else _first_places(labels)
-    opens = firsts == places
-    stories, ends = (np.cumsum(opens, dtype=np.int32) - 1)[firsts], corpus.days[opens]
-    np.maximum.at(ends, stories, corpus.days)
-    covering = sparse.csr_array((np.ones(len(stories), np.bool_), (stories, corpus.outlets)))
-    ids = article_ids(pl.Series(corpus.contents[opens])) if isinstance(labels, np.ndarray) else labels.filter(opens)
-    listed = pl.DataFrame(
-        {
-            "story_id": ids,
-            "start": pl.Series(corpus.days[opens]).cast(pl.Date),
-            "end": pl.Series(ends).cast(pl.Date),
-            "articles": np.bincount(stories).astype(np.int64),
-            "outlets": np.diff(covering.indptr).astype(np.int64),
-        }
-    )
+    opens = firsts == np.arange(len(firsts), dtype=np.int32)
+    stories = (np.cumsum(opens, dtype=np.int32) - 1)[firsts]
     of_article, copies = np.empty(corpus.index.height, np.int32), corpus.index["first_copy"]
     of_article[corpus.counted] = stories
     of_article[copies.is_not_null().arg_true().to_numpy()] = of_article[copies.drop_nulls().to_numpy()]
     save_table(membership, pl.DataFrame({"story": of_article}))
-    save_table(table, listed)
+    codes = labels.filter(opens) if isinstance(labels, pl.Series) else None
+    folder.meanwhile(_list_stories, table, corpus, stories, opens, codes)
+
+
+def _list_stories(target: Path, corpus: Corpus, stories: Array, opens: Array, codes: pl.Series | None) -> None:
+    days, ends = corpus.census.days, corpus.census.days[opens]
+    np.maximum.at(ends, stories, days)
+    covering = sparse.csr_array((np.ones(len(stories), np.bool_), (stories, corpus.census.outlets)))
+    columns = {
+        "story_id": article_ids(pl.Series(corpus.contents[opens])) if codes is None else codes,
+        "start": pl.Series(days[opens]).cast(pl.Date),
+        "end": pl.Series(ends).cast(pl.Date),
+        "articles": np.bincount(stories).astype(np.int64),
+        "outlets": np.diff(covering.indptr).astype(np.int64),
+    }
+    save_table(target, pl.DataFrame(columns))
 
 
 def _first_places(codes: pl.Series) -> Array:

@@ -109,7 +109,7 @@ def _store(
     periods, rejected = [*earlier, *(file for file, *_ in jobs)], pl.concat(pile.rejects).unique().sort(pl.all())
     rejects_file = folder.table("rejects", rejected.hash_rows().to_numpy().tobytes())
     corpus = Corpus(periods, folder.table("index", *periods), rejects_file, folder.table("sample", *periods))
-    save_table(corpus.index_file, index)
+    folder.meanwhile(save_table, corpus.index_file, index)
     save_table(corpus.rejects_file, rejected)
     save_table(corpus.sample_file, pile.sample())
     vars(corpus)["index"] = index  # spares reading it back

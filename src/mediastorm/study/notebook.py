@@ -11,6 +11,7 @@ from mediastorm.arrays import Array
 from mediastorm.storms.coverage import Coverage
 from mediastorm.storms.memo import Memo, Results, mixed
 from mediastorm.study.corpus import Corpus
+from mediastorm.study.folder import Folder
 from mediastorm.study.pieces import read_record, save
 
 
@@ -18,6 +19,7 @@ from mediastorm.study.pieces import read_record, save
 class FileNotebook:
     """A file for each step. Unlike a study's other files, these are replaced: their keys say what still holds."""
 
+    folder: Folder
     file_of: Callable[[str], Path]
 
     def read(self, step: str, kind: type[Results]) -> tuple[Array, Results] | None:
@@ -27,7 +29,7 @@ class FileNotebook:
             return read_record(stream, np.ndarray), read_record(stream, kind)
 
     def write(self, step: str, keys: Array, results: object) -> None:
-        save(self.file_of(step), keys, results)
+        self.folder.meanwhile(save, self.file_of(step), keys, results)
 
 
 def memo_of(notebook: FileNotebook, corpus: Corpus, vectors: Sequence[Path], coverage: Coverage) -> Memo:

@@ -10,7 +10,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 import polars as pl
 
-from mediastorm.corpus.audit import Audit, Census
+from mediastorm.corpus.audit import Audit
+from mediastorm.corpus.census import Census
 from mediastorm.corpus.inputs import find_inputs
 from mediastorm.corpus.outlet_tables import read_outlet_tables
 from mediastorm.corpus.reading import Batch, read_articles
@@ -44,7 +45,7 @@ def check(inputs: object, *, totals: object = None, config: str | Path | None = 
 
     true_output = None if totals is None else read_totals(totals, chosen.reading)
     pile = pile_up(map(noted, read_articles(find_inputs(inputs), chosen.reading)), None)
-    census, sample = Census.of(index_of(pile)), pile.sample()
+    census, sample = Census(index_of(pile)), pile.sample()
     shares = shares_of(census, sample, true_output, chosen.storms, chosen.lexical.language or language_in(sample))
     return replace(shares.audit(census, pl.concat(pile.rejects), chosen.storms), columns=list(columns.items()))
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
-from mediastorm.corpus.audit import Audit, Census, audit
+from mediastorm.corpus.audit import Audit, audit
+from mediastorm.corpus.census import Census
 from mediastorm.corpus.totals import fit_totals
 from mediastorm.settings import StormRule
 from mediastorm.study.corpus import Corpus
@@ -28,7 +29,7 @@ class Shares:
         if "totals" not in manifest["tables"]:
             return cls(None, manifest["search"])
         totals = scan_table(path / DATA / manifest["tables"]["totals"])
-        return cls(totals.filter(pl.col("outlet").is_in(corpus.outlet_names.implode())).collect(), manifest["search"])
+        return cls(totals.filter(pl.col("outlet").is_in(corpus.census.names.implode())).collect(), manifest["search"])
 
     @property
     def whole_outputs(self) -> bool:

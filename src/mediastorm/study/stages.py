@@ -37,6 +37,7 @@ def run_stages(
         return manifest
     from mediastorm.study.analysing import analyse
 
+    folder.settle()
     return analyse(folder, manifest, crew, shares.whole_outputs)
 
 
@@ -70,5 +71,5 @@ def stories_of(
             if column
             else np.concatenate([load(file, np.ndarray) for file in linked])
         )
-        grouping.save_stories(tables["article_stories"], tables["stories"], corpus, labels)
+        grouping.save_stories(folder, tables["article_stories"], tables["stories"], corpus, labels)
     return tables | others, vectors

@@ -51,10 +51,11 @@ class StormFinder:
         rule = settings.storms
         if rule.rule == "paper":
             return paper_rule(self.coverage, rule, memo)
-        file = self._matters_file(settings)
-        if not file.exists():
-            save(file, find_matters(self.coverage, self._wording, rule, settings.surges, memo))
-        return judge_matters(load(file, Matters), self.coverage, rule, settings.surges, memo)
+        if (file := self._matters_file(settings)).exists():
+            matters = load(file, Matters)
+        else:
+            save(file, matters := find_matters(self.coverage, self._wording, rule, settings.surges, memo))
+        return judge_matters(matters, self.coverage, rule, settings.surges, memo)
 
     def tables(self, settings: Settings) -> dict[str, Path]:
         """Return the tables of storms, candidates and their members, before any edit."""
@@ -62,7 +63,7 @@ class StormFinder:
             name: self.folder.table(name, *self._ingredients, settings.storms, settings.surges) for name in STORM_TABLES
         }
         # Naming these keeps them for the next run, also when this one has no use for them.
-        notebook = FileNotebook(self.folder.memos(self.language, self.shares.unknown, settings.surges))
+        notebook = FileNotebook(self.folder, self.folder.memos(self.language, self.shares.unknown, settings.surges))
         self._matters_file(settings)
         if all(map(Path.exists, tables.values())):
             return tables
@@ -93,5 +94,5 @@ class StormFinder:
 
 
 def coverage_of(corpus: Corpus, stories: Path, shares: Shares) -> Coverage:
-    story = scan_table(stories).collect()["story"].to_numpy()[corpus.counted]
-    return Coverage.of(corpus.days, corpus.outlets, corpus.outlet_names, story, shares.totals, shares.unknown)
+    census, story = corpus.census, scan_table(stories).collect()["story"].to_numpy()[corpus.counted]
+    return Coverage.of(census.days, census.outlets, census.names, story, shares.totals, shares.unknown)

@@ -44,8 +44,8 @@ def periods_of(corpus: Corpus) -> list[Period]:
     periods = []
     for number, file in enumerate(corpus.periods):
         own = slice(*corpus.counted_starts[number : number + 2])
-        identity = xxhash.xxh3_128_digest(corpus.contents[own].tobytes() + corpus.days[own].tobytes())
-        periods.append(Period(file, corpus.counted[own] - corpus.starts[number], corpus.days[own], identity))
+        identity = xxhash.xxh3_128_digest(corpus.contents[own].tobytes() + corpus.census.days[own].tobytes())
+        periods.append(Period(file, corpus.counted[own] - corpus.starts[number], corpus.census.days[own], identity))
     return periods
 
 
