@@ -26,7 +26,8 @@ from measuring import hardware, measure_python
 from mediastorm import gdelt
 from mediastorm.corpus.gdelt.fields import GKG_COLUMNS
 from mediastorm.corpus.gdelt.layouts import GKG
-from mediastorm.corpus.reading import find_inputs, read_articles
+from mediastorm.corpus.inputs import find_inputs
+from mediastorm.corpus.reading import read_articles
 from mediastorm.corpus.simulator import Scenario, simulate, write_gdelt
 from mediastorm.events import glove
 from mediastorm.events.evaluation import evaluate_period

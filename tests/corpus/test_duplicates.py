@@ -1,6 +1,8 @@
 import datetime as dt
 
+import numpy as np
 import polars as pl
+import pytest
 
 from mediastorm.corpus.duplicates import article_ids, fingerprint, first_copies
 
@@ -38,3 +40,11 @@ def test_a_notice_under_many_headlines_makes_no_repeats():
 def test_equal_rows_get_ids_of_their_own():
     ids = article_ids(pl.Series([255, 255, 255, 2**64 - 1], dtype=pl.UInt64))
     assert ids.to_list() == ["00000000000000ff", "00000000000000ff-2", "00000000000000ff-3", "f" * 16]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_later_periods_get_the_same_first_copies_on_their_own(seed):
+    bodies, titles = np.random.default_rng(seed).integers([40, 6], size=(300, 2)).T
+    index = pl.DataFrame({"body": bodies, "copy": 10 * bodies + titles, "period": np.arange(300) // 50})
+    for start in (50, 250):
+        assert first_copies(index, start).equals(first_copies(index)[start:])

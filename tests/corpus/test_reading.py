@@ -16,8 +16,10 @@ import xlsxwriter
 from polars.testing import assert_frame_equal
 
 from mediastorm.corpus import reading
+from mediastorm.corpus.inputs import find_inputs
 from mediastorm.corpus.readers import files, table
-from mediastorm.corpus.reading import IS_FILTERED, find_inputs, read_articles
+from mediastorm.corpus.reading import read_articles
+from mediastorm.corpus.rejects import IS_FILTERED
 from mediastorm.errors import InputError
 from mediastorm.settings import Reading
 

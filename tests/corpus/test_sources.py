@@ -14,6 +14,7 @@ import pytest
 import mediastorm
 from mediastorm import InputError
 from mediastorm.corpus import reading
+from mediastorm.corpus.inputs import find_inputs
 from mediastorm.corpus.readers import nexis
 
 BRIDGE = ("2021-04-13", "Bridge shuts at café", "Cracks were found.\nIt may reopen: nobody knows.")
@@ -222,7 +223,7 @@ def news_please(count, failed):
 
 def test_files_of_one_article_are_read_and_judged_together(tmp_path):
     save(tmp_path, news_please(300, failed=30))
-    (batch,) = reading.read_articles(reading.find_inputs(tmp_path), reading.Reading())
+    (batch,) = reading.read_articles(find_inputs(tmp_path), reading.Reading())
     assert batch.articles.height == 270
     assert set(batch.rejects.drop("record").rows()) == {
         (str(tmp_path / f"{at}.json"), 1, "neither title nor text") for at in range(30)

@@ -33,3 +33,11 @@ def test_an_outlets_name_after_its_headlines_is_no_key_term():
 
 def test_headlines_of_stop_words_label_themselves():
     assert described("What now?")["label"] == "What now?"
+
+
+def test_a_group_is_described_the_same_alone_as_among_others(small):
+    articles = small.articles.head(3000).with_columns(group=pl.col("true_story").rank("dense").cast(pl.Int32) % 40)
+    members, background = articles.select("group", "title").sort("group", maintain_order=True), articles["title"][::30]
+    together = describe(members, background, "en")
+    alone = pl.concat(describe(group, background, "en") for group in members.partition_by("group"))
+    assert alone.equals(together)

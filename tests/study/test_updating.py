@@ -1,4 +1,6 @@
 import datetime as dt
+import itertools
+import os
 
 import numpy as np
 import polars as pl
@@ -7,14 +9,16 @@ from polars.testing import assert_frame_equal
 
 import mediastorm
 from mediastorm import InputError
-from mediastorm.study import vectorising
+from mediastorm.corpus.simulator import PlantedStorm, Scenario, simulate
+from mediastorm.storms import matters, tables
+from mediastorm.study import origins, vectorising
 
 QUICK = {"until": "storms", "progress": False}
 day = pl.col("date").dt.date()
 
 
-def assert_same(left, right, tables=("articles", "stories", "storms", "candidates")):
-    for table in tables:
+def assert_same(left, right):
+    for table in ("articles", "stories", "storms", "candidates"):
         assert_frame_equal(left.table(table), right.table(table), check_exact=True)
 
 
@@ -31,6 +35,79 @@ def test_updates_give_what_a_fresh_run_does_however_the_input_is_split(seed, sma
         study = mediastorm.update(tmp_path / "daily", articles[part], **QUICK)
     assert study.storms.height == 2
     assert_same(study, mediastorm.run(articles, tmp_path / "fresh", **QUICK))
+
+
+@pytest.fixture(scope="module")
+def long():
+    """Long enough for early storms to be out of a new day's reach, with storms under way at both ends."""
+    shapes = {"plateau": (-20, 170), "explosive": (4, 60, 150), "two_peaks": (30, 185), "trial": (100, 175)}
+    storms = [PlantedStorm(shape, first) for shape, firsts in shapes.items() for first in firsts]
+    articles = simulate(
+        Scenario(seed=12, days=215, articles_per_day=240, outlets=9, body_words=20, storms=storms)
+    ).articles
+    return articles.with_columns(number=(day - day.min()).dt.total_days())
+
+
+@pytest.mark.parametrize(
+    ("ends", "late_share", "options"),
+    [
+        ([12, 20, 21, 45, 80], 0, {}),
+        ([180, 188, 189, 196, 214], 0, {}),
+        ([190, 191, 200, 214], 0.02, {"min_outlets": 2, "join_similarity": 0.1}),
+        ([195, 196, 214], 0, {"rule": "paper", "window_days": 20}),
+    ],
+)
+def test_what_is_remembered_from_earlier_days_changes_no_result(
+    ends, late_share, options, long, tmp_path, short_periods
+):
+    chance = np.random.default_rng(0)
+    arrival = long["number"] + (chance.random(long.height) < late_share) * chance.integers(1, 9, long.height)
+    mediastorm.run(long.filter(arrival <= ends[0]), tmp_path / "daily", **options, **QUICK)
+    for before, end in itertools.pairwise(ends):
+        study = mediastorm.update(tmp_path / "daily", long.filter(arrival.is_between(before + 1, end)), **QUICK)
+        assert_same(study, mediastorm.run(long.filter(arrival <= end), tmp_path / str(end), **options, **QUICK))
+    assert study.storms.height
+
+
+def test_new_totals_for_old_days_are_not_masked_by_what_is_remembered(small, tmp_path, short_periods):
+    """Each day's volume stays the same."""
+    totals = small.articles.select(day.unique()).join(small.outlets.select("outlet", total=150), how="cross")
+    first, second = small.outlets["outlet"][:2]
+    more = {name: totals.with_columns(pl.col("total") + 500 * (pl.col("outlet") == name)) for name in (first, second)}
+    before = mediastorm.run(small.articles, tmp_path / "daily", totals=more[first], **QUICK)
+    study = mediastorm.update(tmp_path / "daily", totals=more[second], **QUICK)
+    assert not before.candidates.equals(study.candidates)
+    assert_same(study, mediastorm.run(small.articles, tmp_path / "fresh", totals=more[second], **QUICK))
+
+
+def test_a_new_day_follows_and_labels_only_the_matters_near_it(long, tmp_path, short_periods, monkeypatch):
+    first = mediastorm.run(long.filter(pl.col("number") < 214), tmp_path, **QUICK)
+    mediastorm.update(tmp_path, **QUICK)  # a run that needs no memo must keep it
+    last_days, labelled, trace, describe = [], [], matters.trace, tables.describe
+
+    def tracing(seeds, matches, coverage, settings):
+        last_days.extend(coverage.spans(seeds)[1])
+        return trace(seeds, matches, coverage, settings)
+
+    monkeypatch.setattr(matters, "trace", tracing)
+    monkeypatch.setattr(tables, "describe", lambda *given: labelled.append(describe(*given)) or labelled[-1])
+    mediastorm.update(tmp_path, long.filter(number=214), **QUICK)
+    assert min(last_days) > 90
+    assert labelled[0].height < first.candidates.height / 4
+
+
+def test_a_known_file_is_hashed_again_only_once_it_has_changed(tmp_path, monkeypatch):
+    monkeypatch.setattr(origins, "QUIET_SECONDS", 0)
+    news = tmp_path / "news.csv"
+    news.write_text("date,outlet,title\n2024-01-01,a,One\n")
+    mediastorm.run(news, tmp_path / "study", **QUICK)
+    with monkeypatch.context() as patch:
+        patch.setattr(origins, "hashlib", None)
+        mediastorm.update(tmp_path / "study", news, **QUICK)
+    before = news.stat()
+    news.write_text("date,outlet,title\n2024-01-01,a,Two\n")
+    os.utime(news, ns=(before.st_atime_ns, before.st_mtime_ns + (os.name == "nt") * 1000))
+    assert mediastorm.run(news, tmp_path / "study", **QUICK).articles["title"].to_list() == ["Two"]
 
 
 def test_a_file_given_twice_or_grown_adds_only_its_new_rows(small, tmp_path):

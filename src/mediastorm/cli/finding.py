@@ -1,13 +1,12 @@
 """The verbs that read a corpus."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import mediastorm
-from mediastorm.cli.flags import Config, Inputs, Outlets, Scheduler, Threads, Totals, Until, with_settings
+from mediastorm.cli.flags import Config, Inputs, Totals, with_run_flags, with_settings
 
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="STUDY", help="Folder for the study.")]
 
@@ -25,7 +24,7 @@ def demo(
         simulation.articles,
         output,
         outlets=simulation.outlets,
-        on_audit=lambda audit: printing.findings(audit, sys.stderr),
+        on_audit=printing.warnings,
     )
     printing.outcome(study)
     printing.planted(simulation.storms)
@@ -39,34 +38,13 @@ def check(inputs: Inputs, totals: Totals = None, config: Config = None, **settin
     printing.audit(mediastorm.check(inputs, totals=totals, config=config, **settings))
 
 
-@with_settings()
-def run(
-    inputs: Inputs,
-    output: Output,
-    outlets: Outlets = None,
-    totals: Totals = None,
-    config: Config = None,
-    until: Until = None,
-    threads: Threads = None,
-    scheduler: Scheduler = None,
-    **settings: Any,
-) -> None:
+@with_run_flags
+def run(inputs: Inputs, output: Output, **options: Any) -> None:
     """Find a corpus's stories and storms. A rerun skips what is up to date."""
     from mediastorm.cli import printing
 
-    study = mediastorm.run(
-        inputs,
-        output,
-        outlets=outlets or None,
-        totals=totals,
-        config=config,
-        scheduler=scheduler,
-        until=until,
-        threads=threads,
-        on_audit=lambda audit: printing.findings(audit, sys.stderr),
-        **settings,
-    )
-    if until == "stories":
+    study = mediastorm.run(inputs, output, on_audit=printing.warnings, **options)
+    if study.manifest["until"] == "stories":
         print(f"{study.stories.height:,} stories are in {output}.")
     else:
         printing.outcome(study)

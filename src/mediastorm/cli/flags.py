@@ -3,6 +3,7 @@
 import datetime as dt
 import functools
 import inspect
+import itertools
 import typing
 from collections.abc import Callable
 from pathlib import Path
@@ -28,27 +29,36 @@ Verb = Callable[..., None]
 
 
 def with_settings(*groups: str) -> Callable[[Verb], Verb]:
-    """Give a verb flags for some settings and groups, or for all of a run's. Those set reach its `**settings`."""
-    declared = {
-        each.name: each
-        for each in declarations()
-        if ({each.group, each.name} & {*groups} if groups else each.group != "training")
-    }
+    """Give a verb flags for some settings and groups. Those that are set reach its `**settings`."""
+    return _with_flags([_parameter(each) for each in declarations() if {each.group, each.name} & {*groups}])
+
+
+def with_run_flags(verb: Verb) -> Verb:
+    """Give a verb the options and the settings of a run."""
+    options = {"outlets": Outlets, "totals": Totals, "config": Config, "until": Until}
+    options |= {"threads": Threads, "scheduler": Scheduler}
+    settings = (_parameter(each) for each in declarations() if each.group != "training")
+    return _with_flags([*itertools.starmap(_flag, options.items()), *settings])(verb)
+
+
+def _with_flags(flags: list[inspect.Parameter]) -> Callable[[Verb], Verb]:
+    added = {flag.name for flag in flags}
 
     def decorate(verb: Verb) -> Verb:
         @functools.wraps(verb)
         def with_flags(**values: Any) -> None:
-            verb(
-                **{name: value for name, value in values.items() if name not in declared or value not in (None, [], ())}
-            )
+            verb(**{name: value for name, value in values.items() if name not in added or value not in (None, [], ())})
 
         own = [each for each in inspect.signature(verb).parameters.values() if each.kind != each.VAR_KEYWORD]
-        parameters = [*own, *map(_parameter, declared.values())]
-        with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
+        with_flags.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
+        with_flags.__annotations__ = {each.name: each.annotation for each in (*own, *flags)}
         return with_flags
 
     return decorate
+
+
+def _flag(name: str, annotation: object) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
 def _parameter(declared: Declaration) -> inspect.Parameter:
@@ -57,6 +67,4 @@ def _parameter(declared: Declaration) -> inspect.Parameter:
     )
     default = "" if declared.default in (None, ()) else f" [default: {declared.default}]"
     option = typer.Option(declared.flag, help=declared.meaning + default, show_default=False)
-    return inspect.Parameter(
-        declared.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
-    )
+    return _flag(declared.name, Annotated[kind | None, option])

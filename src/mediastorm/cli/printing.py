@@ -16,13 +16,14 @@ LISTED_OUTLETS = 15
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # a headline must not steer the terminal
 
 
-def findings(audit: Audit, stream: TextIO) -> None:
-    _sentences(audit.findings(), stream)
-    print(file=stream)
+def warnings(audit: Audit) -> None:
+    _sentences(audit.findings(), sys.stderr)
+    print(file=sys.stderr)
 
 
 def audit(audit: Audit) -> None:
-    findings(audit, sys.stdout)
+    _sentences(audit.findings(), sys.stdout)
+    print()
     _columns(audit)
     span = (pl.col("last_day") - pl.col("first_day")).dt.total_days() + 1
     outlets = audit.outlets.head(LISTED_OUTLETS).select(
@@ -106,7 +107,7 @@ def changes(before: pl.DataFrame, study: Study) -> None:
         "New storms": _listed(storms.filter(pl.col("was").is_null())),
         "Changed storms": _listed(changed).insert_column(3, changed["was"].alias("articles before")),
         "No longer storms": _listed(heirs.filter(pl.col("now").is_null())),
-        f"Rising, and lacking only day {study.settings.storms.min_days}": _listed(study.rising),
+        f"Rising, and storms if they last {study.settings.storms.min_days} days": _listed(study.rising),
     }
     for heading, table in sections.items():
         print(f"{heading}:", *aligned(table) if table.height else ["none"], sep="\n" if table.height else " ")

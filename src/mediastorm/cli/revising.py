@@ -1,44 +1,27 @@
 """The verbs that go back to a finished study."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import mediastorm
-from mediastorm.cli.flags import Config, Outlets, Scheduler, StudyPath, Threads, Totals, Until, with_settings
+from mediastorm.cli.flags import Scheduler, StudyPath, Threads, with_run_flags
 from mediastorm.errors import InputError
 
 
-@with_settings()
+@with_run_flags
 def update(
     study: StudyPath,
     inputs: Annotated[list[Path] | None, typer.Argument(metavar="[INPUT...]", help="Files or folders to add.")] = None,
-    outlets: Outlets = None,
-    totals: Totals = None,
-    config: Config = None,
-    until: Until = None,
-    threads: Threads = None,
-    scheduler: Scheduler = None,
-    **settings: Any,
+    **options: Any,
 ) -> None:
     """Add articles to a study, or apply edits. The study's own settings hold, except where a flag changes one."""
     from mediastorm.cli import printing
 
     before = mediastorm.open(study)
-    after = mediastorm.update(
-        study,
-        inputs or None,
-        outlets=outlets or None,
-        totals=totals,
-        config=config,
-        until=until,
-        threads=threads,
-        scheduler=scheduler,
-        on_audit=lambda audit: printing.findings(audit, sys.stderr),
-        **settings,
-    )
+    after = mediastorm.update(study, inputs or None, on_audit=printing.warnings, **options)
+    until = after.manifest["until"]
     if until == "stories":
         print(f"{after.stories.height:,} stories are in {study}.")
     elif before.manifest["until"] == "stories" or after.storms.is_empty():

@@ -12,7 +12,7 @@ from mediastorm.corpus import rejects
 from mediastorm.corpus.columns import find_aids, find_columns
 from mediastorm.corpus.dates import either, find_date_order, read_dates, with_time_of_day
 from mediastorm.corpus.gdelt import joining
-from mediastorm.corpus.inputs import Input, find_inputs
+from mediastorm.corpus.inputs import Input
 from mediastorm.corpus.outlets import OutletNames
 from mediastorm.corpus.readers import explained, frames, tables_in
 from mediastorm.corpus.readers.pooling import pooled
@@ -20,8 +20,6 @@ from mediastorm.corpus.readers.table import BOOKKEEPING, FAULT, FILE, RAW, ROW, 
 from mediastorm.corpus.rejects import IS_FILTERED
 from mediastorm.errors import InputError
 from mediastorm.settings import Reading
-
-__all__ = ["ARTICLE_COLUMNS", "IS_FILTERED", "Batch", "find_inputs", "read_articles"]
 
 BATCH_ROWS = 100_000
 BATCH_BYTES = 300_000_000

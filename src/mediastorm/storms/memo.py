@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from mediastorm.arrays import Array, locate
+from mediastorm.arrays import Array
 from mediastorm.compiled import compiled
 from mediastorm.vectors.sparse import Vectors
 
@@ -50,13 +50,15 @@ class Memo:
         if not self.notebook:
             return work_out(np.arange(len(keys)))
         known, earlier = self.notebook.read(self.scope + step, kind) or (keys[:0], None)
-        order = np.argsort(known)
-        places = locate(known[order], keys)
+        listed = pl.DataFrame({"key": known, "place": np.arange(len(known))})
+        hits = pl.DataFrame({"key": keys}).with_row_index().join(listed, on="key")
+        places = np.full(len(keys), -1)
+        places[hits["index"].to_numpy()] = hits["place"].to_numpy()
         found, missing = np.flatnonzero(places >= 0), np.flatnonzero(places < 0)
         if not len(found):
             results = work_out(missing)
         else:
-            results = self._taken([earlier], order[places[found]])
+            results = self._taken([earlier], places[found])
             if len(missing):
                 results = self._taken(
                     [results, work_out(missing)], np.argsort(np.append(found, missing), kind="stable")

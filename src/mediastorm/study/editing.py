@@ -13,11 +13,9 @@ from mediastorm.storms.aliases import ANCHORS, Aliases
 from mediastorm.storms.edits import CannotApply, Edit, Editor, parse_edits
 from mediastorm.storms.measures import measure
 from mediastorm.storms.rules import Verdicts
-from mediastorm.study.folder import Manifest, key
+from mediastorm.study.folder import EDITS, Manifest, key
 from mediastorm.study.pieces import save_table, scan_table
 from mediastorm.study.storming import STORM_TABLES, StormFinder
-
-EDITS = "edits.toml"
 
 
 def edited_storms(finder: StormFinder, settings: Settings) -> tuple[dict[str, Path], Manifest]:

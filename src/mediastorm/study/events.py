@@ -25,7 +25,8 @@ from mediastorm.settings import Embedding, Settings, Triplets
 from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import hired
 from mediastorm.study.embedding import FEATURES, SPACE, calendar_of, in_period, load_space, sample_of
-from mediastorm.study.folder import DATA, write_atomically
+from mediastorm.study.exporting import deliver
+from mediastorm.study.folder import DATA
 from mediastorm.study.pieces import scan_table
 from mediastorm.study.results import Study
 
@@ -102,9 +103,8 @@ class Events:
                 self._entity_vectors(period) if table == "entities" else self._article_vectors(period, representation)
             )
 
-        rows, target = register_io_source(parts, schema=next(parts()).schema), Path(file).expanduser()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(target, lambda partial: write_table(rows, partial, target.suffix))
+        rows = register_io_source(parts, schema=next(parts()).schema)
+        deliver(file, lambda partial: write_table(rows, partial, Path(file).suffix))
 
     def evaluate(
         self, *, threads: int | None = None, progress: bool = True, scheduler: Any = None, **settings: Any
@@ -138,9 +138,7 @@ class Events:
         counts = counts.select(kind_of(pl.col("entity")), name_of(pl.col("entity")), "articles")
         outlets = self._study.audit.outlets.select("outlet", "articles")
         page = embeddings_page(evaluation, counts, outlets, self.pool_effect(entities), self._settings)
-        target = Path(file).expanduser()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(target, lambda partial: partial.write_text(page, encoding="utf-8"))
+        deliver(file, lambda partial: partial.write_text(page, encoding="utf-8"))
 
     def pool_effect(self, entities: Sequence[str] = (), period: str | None = None) -> pl.DataFrame:
         """Return entities' neighbours with and without the pool: the paper's Table 4.

@@ -25,6 +25,7 @@ from mediastorm.errors import InputError
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 REPORT = "report.html"
+EDITS = "edits.toml"
 LOCK = "study.lock"
 DATA, WORK = "data", "work"  # results; and what only makes a rerun fast, which may be deleted
 PACKAGES = ("mediastorm", "numba", "numpy", "polars", "pystemmer", "scipy", "stopwordsiso")

@@ -19,6 +19,7 @@ from mediastorm.study.batches import HASHES, Pile, read_pile, with_hashes
 from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew
 from mediastorm.study.folder import DATA, Folder, Manifest
+from mediastorm.study.origins import described
 from mediastorm.study.pieces import save_table, scan_table
 
 PERIOD_ARTICLES = 20_000  # a period ends with the day on which it reaches this many
@@ -27,7 +28,7 @@ PERIOD_ROW_GROUP = 2_000
 
 def take_in(folder: Folder, inputs: Sequence[Input], reading: Reading, crew: Crew) -> tuple[Corpus, Manifest]:
     """Return the corpus of some inputs, and its entries in the manifest. Unchanged files are not read again."""
-    inputs, sources = _described(inputs)
+    inputs, sources = described(folder, inputs)
     given = {source["xxh3_128"] for source in sources} | {source.get("file") for source in sources} - {None}
     added = [source for source in folder.manifest.get("inputs", []) if source.get("added")]
     if any(given.isdisjoint([source["xxh3_128"], source.get("file")]) for source in added):
@@ -53,7 +54,7 @@ def add_to(folder: Folder, inputs: Sequence[Input], reading: Reading, crew: Crew
     names = {source.get("file") for source in sources} - {None}
     grown: list[Input] = []
     new: list[Input] = []
-    for found, source in zip(*_described(inputs), strict=True):
+    for found, source in zip(*described(folder, inputs), strict=True):
         if all(source["xxh3_128"] != known["xxh3_128"] for known in sources):
             (grown if source.get("file") in names else new).append(found)
             sources.append(source | {"added": True})
@@ -135,24 +136,6 @@ def _periods(days: pl.Series) -> Array:
         if filled >= PERIOD_ARTICLES:
             period, filled = period + 1, 0
     return np.repeat(np.array(periods, np.int32), sizes)
-
-
-def _described(inputs: Sequence[Input]) -> tuple[list[Input], list[dict[str, Any]]]:
-    """Return the inputs in a fixed order, and their entries in the manifest."""
-    ordered = sorted(inputs, key=lambda source: source.as_posix() if isinstance(source, Path) else "")
-    entries = []
-    for source in ordered:
-        digest = xxhash.xxh3_128()
-        if isinstance(source, Path):
-            with source.open("rb") as stream:
-                while block := stream.read(1 << 20):
-                    digest.update(block)
-            entry = {"file": source.as_posix(), "bytes": source.stat().st_size}
-        else:
-            digest.update(source.drop(pl.selectors.object()).hash_rows().to_numpy().tobytes())
-            entry = {"frame_rows": source.height}
-        entries.append(entry | {"xxh3_128": digest.hexdigest()})
-    return ordered, entries
 
 
 def _listed(corpus: Corpus, sources: list[dict[str, Any]]) -> tuple[Corpus, Manifest]:

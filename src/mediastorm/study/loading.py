@@ -6,7 +6,9 @@ from typing import Any, Literal
 
 import polars as pl
 
-from mediastorm.corpus.reading import IS_FILTERED, find_inputs, read_articles
+from mediastorm.corpus.inputs import find_inputs
+from mediastorm.corpus.reading import read_articles
+from mediastorm.corpus.rejects import IS_FILTERED
 from mediastorm.corpus.stacking import stack
 from mediastorm.errors import InputError
 from mediastorm.settings import Settings

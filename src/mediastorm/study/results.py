@@ -1,8 +1,7 @@
 """A finished study, as users read it."""
 
 import datetime as dt
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,17 +9,14 @@ import polars as pl
 
 from mediastorm.analyses.catalogue import CATALOGUE
 from mediastorm.corpus.audit import Audit
-from mediastorm.corpus.duplicates import article_ids
 from mediastorm.errors import InputError
-from mediastorm.report.exports import write_table
-from mediastorm.report.figure import FORMATS, Figure
-from mediastorm.report.gexf import write_network
+from mediastorm.report.figure import Figure
 from mediastorm.settings import Settings
 from mediastorm.study.article_topics import article_topics
-from mediastorm.study.corpus import Corpus
-from mediastorm.study.folder import DATA, REPORT, listed_files, read_manifest, write_atomically
-from mediastorm.study.pieces import scan_table
+from mediastorm.study.exporting import deliver, write_review, writer_of
+from mediastorm.study.folder import REPORT
 from mediastorm.study.shares import Shares
+from mediastorm.study.stored import Stored
 
 if TYPE_CHECKING:
     from mediastorm.study.events import Events
@@ -31,30 +27,20 @@ OPTIONAL_TABLES = {  # and how to get each
     "totals": "Run it with --totals FILE.",
     "dropped_entities": "Run it with --method paper.",
 }
-FIRST_COLUMNS = ("article_id", "date", "outlet", "title", "text", "url", "duplicate_of", "story_id", "storm_id")
 
 
 class Study:
     """The articles, settings and results in a study folder. Tables are polars frames."""
 
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path).expanduser().absolute()
-        self.manifest = read_manifest(self.path)
-        if "tables" not in self.manifest:
-            raise InputError(f"no run has finished in {path}. Run it again, and it goes on where it stopped.")
-        self._check_files(f"a file of {path} is missing. Copy the whole folder, or run it again.")
+        self._stored = Stored(path)
+        self._stored.hold_results()
+        self.path, self.manifest = self._stored.path, self._stored.manifest
         self.settings = Settings.of(self.manifest["settings"])
-        self._corpus = Corpus.of(self.path, self.manifest)
-        # These are small, and read now so that this object can be compared with a later run in the same folder.
-        self._held = {
-            name: self._stored(name).collect()
-            for name in ("storms", "candidates", "members", "aliases")
-            if name in self.manifest["tables"]
-        }
 
     def __repr__(self) -> str:
         articles = sum(period["articles"] for period in self.manifest["periods"])
-        storms = f", {self.storms.height:,} storms" if self._held else ""
+        storms = f", {self.storms.height:,} storms" if self._stored.held else ""
         return f"<Study {self.path}: {articles:,} articles{storms}>"
 
     @cached_property
@@ -73,17 +59,16 @@ class Study:
 
     @property
     def storms(self) -> pl.DataFrame:
-        return self._result("storms")
+        return self._stored.result("storms")
 
     @property
     def candidates(self) -> pl.DataFrame:
         """Surges that are not storms, largest first, with the criteria that each `failed` and `why`."""
-        return self._result("candidates")
+        return self._stored.result("candidates")
 
     @cached_property
     def audit(self) -> Audit:
-        self._check_current()
-        corpus = self._corpus
+        corpus = self._stored.corpus
         return Shares.of(self.path, self.manifest, corpus).audit(corpus.census, corpus.rejects(), self.settings.storms)
 
     @property
@@ -95,7 +80,7 @@ class Study:
 
     def storm(self, storm_id: str) -> dict[str, Any]:
         """Return the row of the storm that an id leads to, though the storm has since grown, or merged with another."""
-        aliases = dict(self._result("aliases").rows())
+        aliases = dict(self._stored.result("aliases").rows())
         found = self.storms.filter(storm_id=aliases.get(storm_id) or storm_id)
         if found.is_empty():
             fate = "is no storm any more: see the candidates" if storm_id in aliases else "was never a storm's id here"
@@ -104,7 +89,7 @@ class Study:
 
     @property
     def _last_day(self) -> dt.date:
-        last: dt.date = self._stored("index").select(pl.last("day")).collect().item()
+        last: dt.date = self._stored.scan("index").select(pl.last("day")).collect().item()
         return last
 
     def table(self, name: str, by: str | None = None) -> pl.DataFrame:
@@ -120,7 +105,7 @@ class Study:
 
     def why_not(self, name: str) -> str | None:
         """Say why a table of the analyses was not made, and what would change that. None if it was made."""
-        if name in self.manifest["tables"] or name in TABLES:
+        if name in self._stored or name in TABLES:
             return None
         return self.note(name) or "The run stopped before the analyses. Run it again without --until."
 
@@ -134,7 +119,7 @@ class Study:
         """The entity and article vectors of `--method events`."""
         from mediastorm.study.events import Events
 
-        self._check_current()
+        self._stored.check_current()
         return Events(self)
 
     def scan(self, table: str) -> pl.LazyFrame:
@@ -143,19 +128,21 @@ class Study:
             if reason := self.why_not(table):
                 raise InputError(f"{table} was not made. {reason}")
             return (
-                article_topics(self._stored(table), self._corpus) if table == "article_topics" else self._stored(table)
+                article_topics(self._stored.scan(table), self._stored.corpus)
+                if table == "article_topics"
+                else self._stored.scan(table)
             )
         if table in OPTIONAL_TABLES:
-            if table not in self.manifest["tables"]:
+            if table not in self._stored:
                 raise InputError(f"this study has no table {table}. {OPTIONAL_TABLES[table]}")
-            return self._stored(table)
+            return self._stored.scan(table)
         if table not in TABLES:
             raise InputError(
                 f"there is no table named {table}. Give one of: {', '.join([*TABLES, *OPTIONAL_TABLES, *CATALOGUE])}."
             )
         if table in ("storms", "candidates", "aliases"):
-            return self._result(table).lazy()
-        return self._scan_articles() if table == "articles" else self._stored(table)
+            return self._stored.result(table).lazy()
+        return self._stored.articles() if table == "articles" else self._stored.scan(table)
 
     @property
     def report(self) -> Path | None:
@@ -177,63 +164,15 @@ class Study:
 
     def export(self, table: str, file: str | Path, by: str | None = None, storm: str | None = None) -> None:
         """Write a table, a network, a figure, the `methods` or the `bundle`, as the file's extension says."""
-        target, network = Path(file).expanduser(), table.removesuffix("_edges")
-        write: Callable[[Path], object]
-        if target.suffix.lower() in FORMATS:
-            write = partial(Path.write_bytes, data=self.figure(table, storm, by).render(target.suffix))
-        elif storm:
-            raise InputError("--storm is for a figure of one storm. End the name in .svg, .pdf or .png.")
-        elif table == "methods":
-            if target.suffix.lower() != ".txt":
-                raise InputError("the methods are plain text. End the name in .txt.")
-            write = partial(Path.write_bytes, data=self.methods.encode())
-        elif table == "bundle":
-            from mediastorm.report.bundle import write_bundle
-
-            if target.suffix.lower() != ".zip" or by:
-                raise InputError("the bundle is one archive of the whole study. End the name in .zip, with no --by.")
-            edits = {own.name: own.read_text(encoding="utf-8") for own in self.path.glob("edits.toml")}
-            write = partial(write_bundle, self, edits)
-        elif target.suffix.lower() == ".gexf" and f"{network}_edges" in CATALOGUE:
-            write = partial(write_network, self.table(network, by), self.table(f"{network}_edges", by))
-        else:
-            write = partial(
-                write_table, self.table(table, by).lazy() if by else self.scan(table), extension=target.suffix
-            )
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(target, write)
+        deliver(file, writer_of(self, table, Path(file).suffix, by, storm))
 
     def review(self, file: str | Path, per_storm: int = 9, seed: int = 0) -> None:
         """Write a workbook for coders. `mediastorm.score_review` scores their copies."""
-        from mediastorm.report.review import draw_sample, write_workbook
-
-        target = Path(file).expanduser()
-        if target.exists() or target.suffix.lower() != ".xlsx":
-            raise InputError(
-                f"cannot write {target}: a coder's work is never overwritten. Give a new name that ends in .xlsx."
-            )
-        if self.storms.is_empty():
-            raise InputError("this study has no storm to review. `mediastorm storms STUDY` says why.")
-        columns = ("article_id", "day", "outlet", "url", "story_id", "storm_id", "duplicate_of")
-        articles = self.scan("articles").select(columns).with_row_index("row").collect()
-        sample = draw_sample(articles.filter(pl.col("duplicate_of").is_null()), self.storms, per_storm, seed)
-        shown = articles.select(columns[:4])[sample["row"]].with_columns(
-            headline=self._corpus.headlines(sample["row"].to_numpy())
-        )
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(target, lambda partial: write_workbook(partial, self.storms, sample.hstack(shown)))
+        write_review(self, self._stored.corpus, Path(file).expanduser(), per_storm, seed)
 
     def search(self, words: str) -> pl.DataFrame:
         """Return the storms and candidates with articles whose title or text has all of some words, in any case."""
-        has = [
-            pl.any_horizontal(pl.col("title", "text").str.contains(f"(?i){pl.escape_regex(word)}"))
-            for word in words.split()
-        ]
-        self._check_current()
-        found = (
-            self._corpus.scan().select(pl.all_horizontal(pl.lit(True), *has)).collect(engine="streaming").to_series()
-        )
-        counts = self._result("members").filter(pl.lit(found).gather("row")).group_by("storm_id").agg(matching=pl.len())
+        counts = self._stored.matching(words.split())
         both = pl.concat([self.storms, self.candidates], how="diagonal")
         return both.join(counts, on="storm_id").sort("matching", "storm_id", descending=[True, False])
 
@@ -248,38 +187,3 @@ class Study:
         ]
         none = ["No story surged. Check that the titles and texts are the right columns, or add more days and outlets."]
         return [*self.audit.why_no_storm(), *(f"Came closest: {sentence}" for sentence in nearly)] or none
-
-    def _scan_articles(self) -> pl.LazyFrame:
-        stories = self._stored("stories").select("story_id").collect().to_series()
-        index = self._corpus.index
-        ids, storm_ids = article_ids(index["content"]), pl.repeat(None, index.height, dtype=pl.String, eager=True)
-        if self._held:
-            members = self._held["members"].filter("is_storm")
-            storm_ids = storm_ids.scatter(members["row"], members["storm_id"])
-        results = pl.DataFrame(
-            {
-                "article_id": ids,
-                "duplicate_of": ids.gather(index["first_copy"]),
-                "story_id": stories.gather(self._stored("article_stories").collect()["story"]),
-                "storm_id": storm_ids,
-            }
-        )
-        articles = pl.concat([results.lazy(), self._corpus.scan()], how="horizontal")
-        return articles.select(*FIRST_COLUMNS, pl.exclude(FIRST_COLUMNS))
-
-    def _result(self, name: str) -> pl.DataFrame:
-        if name not in self._held:
-            raise InputError(f"{self.path} stopped at stories. Run it again without --until stories.")
-        return self._held[name]
-
-    def _stored(self, name: str) -> pl.LazyFrame:
-        self._check_current()
-        return scan_table(self.path / DATA / self.manifest["tables"][name])
-
-    def _check_current(self) -> None:
-        self._check_files(f"{self.path} has been run again since it was opened. Open it again.")
-
-    def _check_files(self, problem: str) -> None:
-        held = {self.manifest["tables"][name] for name in getattr(self, "_held", {})}
-        if not all((self.path / DATA / name).exists() for name in {*listed_files(self.manifest)} - held):
-            raise InputError(problem)

@@ -26,6 +26,7 @@ from mediastorm.study.intake import add_to, index_of, take_in
 from mediastorm.study.pieces import save_table, scan_table
 from mediastorm.study.results import Study
 from mediastorm.study.shares import shares_of
+from mediastorm.study.stored import Stored
 from mediastorm.vectors.neural.choosing import Encoder, with_model
 
 Until = Literal["stories", "storms"]
@@ -102,7 +103,7 @@ def update(
     The study's settings, outlets and totals hold, except where others are given. It needs no inputs to apply edits.
     """
     _check_until(until)
-    path = Study(study).path
+    path = Stored(study).path
     sources = [] if inputs is None else find_inputs(inputs)
     with writing(path) as folder, hired(threads, progress, scheduler, encoder) as crew:
         _warm_up()
@@ -110,7 +111,7 @@ def update(
         chosen = with_model(Settings.of(settings, config, before), encoder)
         if fixed := [name for name in FIXED if getattr(chosen.reading, name) != getattr(before.reading, name)]:
             raise InputError(f"{fixed[0]} applies to the articles that the study has, too. Run them all again with it.")
-        kept, new = stored(folder), _given(outlets, totals, chosen)
+        kept, new = given_before(folder), _given(outlets, totals, chosen)
         given = kept | new
         if "totals" in kept and "totals" in new:
             both = pl.concat([kept["totals"], new["totals"]])
@@ -127,7 +128,7 @@ def _given(outlets: object, totals: object, settings: Settings) -> dict[str, pl.
     return {name: read(source, settings.reading) for name, (read, source) in sources.items() if source is not None}
 
 
-def stored(folder: Folder) -> dict[str, pl.DataFrame]:
+def given_before(folder: Folder) -> dict[str, pl.DataFrame]:
     return {name: scan_table(file).collect() for name in ("outlet_listing", "totals") if (file := folder.current(name))}
 
 

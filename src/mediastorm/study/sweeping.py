@@ -22,7 +22,7 @@ from mediastorm.study.folder import writing
 from mediastorm.study.intake import add_to
 from mediastorm.study.pieces import save_table
 from mediastorm.study.results import Study
-from mediastorm.study.running import finish, stored
+from mediastorm.study.running import finish, given_before
 from mediastorm.study.shares import shares_of
 from mediastorm.study.stages import stories_of
 from mediastorm.study.storming import StormFinder
@@ -55,7 +55,7 @@ def sweep(
     with writing(opened.path) as folder, hired(threads, progress, scheduler, encoder) as crew:
         base, given, language = (
             Settings.of(folder.manifest["settings"]),
-            stored(folder),
+            given_before(folder),
             folder.manifest["language"],
         )
         points = _points(grid or _usual_grid(base), base)

@@ -8,6 +8,7 @@ from mediastorm.vectors.language import NO_TERM, calendar_terms, term_hashes
 from mediastorm.vectors.words import Texts, split_words
 
 FEWEST_ARTICLES = 30
+LISTED_WORDS = 10
 NEARLY_ALL, MOST = 0.9, 0.7
 COMMON = 0.6  # in whole output, even full texts have few terms in this share of articles, and many just below it
 UNEVEN_WEEKS = 1.5  # the busiest week over the quietest
@@ -23,32 +24,44 @@ def signs_of_search(sample: pl.DataFrame, daily: pl.DataFrame, language: str) ->
     """
     if sample.height < FEWEST_ARTICLES or not (commonest := _commonest(sample, language)):
         return None
-    word, share = commonest[0]
-    found = f'"{word}" is in {share:.0%} of the articles'
-    weeks = _weeks(daily)
-    volumes = weeks.group_by("week").agg(pl.sum("articles"))["articles"].to_numpy()
-    stands_alone = share >= MOST and sum(other >= COMMON for _, other in commonest) <= 2
-    uneven = len(volumes) and volumes.max() >= UNEVEN_WEEKS * volumes.min()
-    if sum(other >= MOST for _, other in commonest) == 10:  # so many are the language's own, and say nothing
+    (word, share), shares = commonest[0], [share for _, share in commonest]
+    if len(shares) == LISTED_WORDS and min(shares) >= MOST:  # so many are the language's own, and say nothing
         return None
-    brief = np.median(sample["title"].str.len_chars() + sample["text"].str.len_chars()) <= HEADLINE_CHARACTERS
+    found, weeks = f'"{word}" is in {share:.0%} of the articles', _weeks(daily)
     if (
-        stands_alone
-        or (brief and share >= HALF and sample.height >= ENOUGH_HEADLINES)
-        or (share >= NEARLY_ALL and uneven)
+        _stands_alone(shares)
+        or (share >= HALF and _is_headlines(sample))
+        or (share >= NEARLY_ALL and _is_uneven(weeks))
     ):
         return found
-    articles = pl.col("articles")
-    outlets = weeks.group_by("outlet").agg(
-        articles.sum(), swollen=articles.max() >= SWOLLEN_WEEK * (articles.median() + 1)
-    )
-    if share >= FREQUENT and 2 * outlets.filter("swollen")["articles"].sum() > outlets["articles"].sum():
+    if share >= FREQUENT and _is_mostly_swollen(weeks):
         return f"{found}, and most outlets have {SWOLLEN_WEEK} times as many articles in one week as usual"
     return None
 
 
+def _stands_alone(shares: list[float]) -> bool:
+    return shares[0] >= MOST and sum(share >= COMMON for share in shares) <= 2
+
+
+def _is_headlines(sample: pl.DataFrame) -> bool:
+    length = np.median(sample["title"].str.len_chars() + sample["text"].str.len_chars())
+    return bool(length <= HEADLINE_CHARACTERS) and sample.height >= ENOUGH_HEADLINES
+
+
+def _is_uneven(weeks: pl.DataFrame) -> bool:
+    volumes = weeks.group_by("week").agg(pl.sum("articles"))["articles"].to_numpy()
+    return bool(len(volumes) and volumes.max() >= UNEVEN_WEEKS * volumes.min())
+
+
+def _is_mostly_swollen(weeks: pl.DataFrame) -> bool:
+    articles = pl.col("articles")
+    swollen = articles.max() >= SWOLLEN_WEEK * (articles.median() + 1)
+    outlets = weeks.group_by("outlet").agg(articles.sum(), swollen=swollen)
+    return bool(2 * outlets.filter("swollen")["articles"].sum() > outlets["articles"].sum())
+
+
 def _commonest(sample: pl.DataFrame, language: str) -> list[tuple[str, float]]:
-    """Return the ten words in most articles, with their shares. A word with a fixed place is a template's."""
+    """Return the words in most articles, with their shares. A word with a fixed place is a template's."""
     words = split_words(Texts.of(sample["title"], sample["text"]))
     terms = term_hashes(words.spellings, language)
     terms[np.isin(terms, calendar_terms(language))] = NO_TERM
@@ -75,7 +88,7 @@ def _commonest(sample: pl.DataFrame, language: str) -> list[tuple[str, float]]:
     )
     return [
         (words.spellings[word].lower(), having / sample.height)
-        for word, having in free.select("word", "having").head(10).rows()
+        for word, having in free.select("word", "having").head(LISTED_WORDS).rows()
     ]
 
 

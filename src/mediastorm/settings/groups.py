@@ -1,28 +1,16 @@
 """Every setting, declared once. Flags, TOML keys, keyword arguments, the manifest and the docs come from here."""
 
-import dataclasses
 import datetime as dt
-import difflib
-import tomllib
-import types
-import typing
-import zoneinfo
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
 from mediastorm.errors import InputError
+from mediastorm.settings.declaring import setting
 
 GDELT_URL = "http://data.gdeltproject.org/gdeltv2"
 PAPER_MODEL = "Blablablab/newsSimilarity"
 BASE_MODEL = "sentence-transformers/all-mpnet-base-v2"
 SEMANTIC_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-
-
-def setting(default: Any, meaning: str, low: float | None = None, high: float | None = None) -> Any:
-    """Declare a setting with its help text and its inclusive bounds."""
-    return field(default=default, metadata={"meaning": meaning, "low": low, "high": high})
 
 
 @dataclass(frozen=True)
@@ -223,136 +211,3 @@ class Triplets:
 
 PAPER_EMBEDDING = {"name_matching": "hamming", "pruning": "counts", "period_sample": 10_000_000}
 PAPER_EMBEDDING |= {"glove_rate": 0.05, "glove_full_count": 100, "triplet_batches": 10_000}
-
-
-@dataclass(frozen=True)
-class Settings:
-    """All settings, in groups that each stage takes as it needs them."""
-
-    reading: Reading = Reading()
-    lexical: Lexical = Lexical()
-    stories: Stories = Stories()
-    neural: Neural = Neural()
-    paper: Paper = Paper()
-    storms: StormRule = StormRule()
-    surges: Surges = Surges()
-    analyses: Analyses = Analyses()
-    training: Training = Training()
-    embedding: Embedding = Embedding()
-    triplets: Triplets = Triplets()
-
-    @classmethod
-    def of(
-        cls, values: Mapping[str, Any], config: str | Path | None = None, base: "Settings | None" = None
-    ) -> "Settings":
-        """Build settings from flat names and values, which override those in a TOML file, and those a base."""
-        given = {**(_read_config(Path(config)) if config else {}), **values}
-        given = PAPER_EMBEDDING | given if given.get("embedding_preset") == "paper" else given
-        given = _inherited(base or cls(), given) | given
-        known = {declared.name: declared for declared in declarations()}
-        groups: dict[str, dict[str, Any]] = {group.name: {} for group in dataclasses.fields(cls)}
-        for name, value in given.items():
-            if name not in known:
-                close = difflib.get_close_matches(name, known, n=1)
-                remedy = f"Did you mean {close[0]}?" if close else "`mediastorm run --help` lists them."
-                raise InputError(f"there is no setting named {name}. {remedy}")
-            groups[known[name].group][name] = known[name].checked(value)
-        settings = cls(**{group.name: group.type(**groups[group.name]) for group in dataclasses.fields(cls)})  # type: ignore[operator]
-        _check_reading(settings.reading)
-        settings.analyses.names()
-        return settings
-
-    def flat(self) -> dict[str, Any]:
-        """Return the names and values that `of` takes."""
-        return {name: value for group in dataclasses.asdict(self).values() for name, value in group.items()}
-
-
-@dataclass(frozen=True)
-class Declaration:
-    """One setting, as the command, the checks and the docs need it."""
-
-    name: str
-    group: str
-    heading: str
-    kind: Any  # its type, without `| None`
-    default: Any
-    meaning: str
-    low: float | None
-    high: float | None
-
-    @property
-    def flag(self) -> str:
-        return "--" + self.name.replace("_", "-")
-
-    def checked(self, value: Any) -> Any:
-        """Return the value in the setting's own type, or say what it should have been."""
-        if value is None and self.default is None:
-            return None
-        try:
-            return self._converted(value)
-        except (TypeError, ValueError):
-            raise InputError(f"{self.flag} cannot be {value!r}. Give {self._expected()}.") from None
-
-    def _converted(self, value: Any) -> Any:
-        origin = typing.get_origin(self.kind)
-        if origin is tuple:
-            return (value,) if isinstance(value, str) else tuple(sorted(map(str, value)))
-        if self.kind is dt.date:
-            return value.date() if isinstance(value, dt.datetime) else dt.date.fromisoformat(str(value))
-        if origin is Literal:
-            valid = value in typing.get_args(self.kind)
-        elif self.kind in (int, float):
-            valid = self.kind(value) == value and self.low <= value <= (self.high or float("inf"))
-            value = self.kind(value)
-        else:
-            value = str(value) if isinstance(value, Path) else value
-            valid = isinstance(value, self.kind)
-        if not valid:
-            raise ValueError(value)
-        return value
-
-    def _expected(self) -> str:
-        if typing.get_origin(self.kind) is Literal:
-            return " or ".join(typing.get_args(self.kind))
-        if self.kind in (int, float):
-            bounds = f"from {self.low} to {self.high}" if self.high else f"of {self.low} or more"
-            return f"a {'whole ' if self.kind is int else ''}number {bounds}"
-        return {dt.date: "a day as YYYY-MM-DD", bool: "true or false"}.get(self.kind, "text")
-
-
-def declarations() -> Iterator[Declaration]:
-    """Yield every setting, in the order of the help page."""
-    for group in dataclasses.fields(Settings):
-        for member in dataclasses.fields(group.type):  # type: ignore[arg-type]
-            optional = typing.get_origin(member.type) in (types.UnionType, typing.Union)
-            kind = typing.get_args(member.type)[0] if optional else member.type
-            yield Declaration(member.name, group.name, str(group.type.__doc__), kind, member.default, **member.metadata)
-
-
-def _inherited(base: Settings, given: Mapping[str, Any]) -> dict[str, Any]:
-    """A model belongs to its method, and a threshold to its model. The paper's method brings its own rule."""
-    kept, method = base.flat(), given.get("method", base.stories.method)
-    if method != base.stories.method:
-        kept |= {"model": None, "pair_similarity": None}
-        if "paper" in (method, base.stories.method):
-            kept["rule"] = "paper" if method == "paper" else "surge"
-    if given.get("model", base.neural.model) != base.neural.model:
-        kept["pair_similarity"] = None
-    return kept
-
-
-def _read_config(path: Path) -> dict[str, Any]:
-    try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path}: {error}. Give a TOML file with lines such as `min_days = 7`.") from None
-    return {name.replace("-", "_"): value for name, value in values.items()}
-
-
-def _check_reading(reading: Reading) -> None:
-    try:
-        zoneinfo.ZoneInfo(reading.timezone)
-    except (KeyError, ValueError, OSError):
-        raise InputError(f"{reading.timezone!r} is no time zone. Give a name such as America/New_York.") from None
-    if reading.first_day and reading.last_day and reading.first_day > reading.last_day:
-        raise InputError(f"--first-day {reading.first_day} is after --last-day {reading.last_day}. Swap them.")
