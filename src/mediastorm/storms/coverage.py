@@ -97,9 +97,7 @@ class Coverage:
     def between(self, members: sparse.csr_array, firsts: Array, lasts: Array) -> sparse.csr_array:
         """Keep each group's members from one day to another."""
         starts, stops = (np.repeat(rows, np.diff(members.indptr)) for rows in self.rows_on(firsts, lasts + 1))
-        kept = np.flatnonzero((members.indices >= starts) & (members.indices < stops))
-        indptr = np.searchsorted(kept, members.indptr).astype(members.indices.dtype)
-        return sparse.csr_array((members.data[kept], members.indices[kept], indptr), members.shape)
+        return only(members, (members.indices >= starts) & (members.indices < stops))
 
     def members(self, groups: Array, rows: Array) -> sparse.csr_array:
         """Return a matrix with a row for each group, which holds a score of 1 for each of the group's articles."""
@@ -121,3 +119,10 @@ class Coverage:
 def groups_of(members: sparse.csr_array) -> Array:
     """Return the group of each stored member."""
     return np.repeat(np.arange(members.shape[0], dtype=np.int32), np.diff(members.indptr))
+
+
+def only(members: sparse.csr_array, wanted: Array) -> sparse.csr_array:
+    """Keep some of the stored members."""
+    kept = np.flatnonzero(wanted)
+    indptr = np.searchsorted(kept, members.indptr).astype(members.indices.dtype)
+    return sparse.csr_array((members.data[kept], members.indices[kept], indptr), members.shape)

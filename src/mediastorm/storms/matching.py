@@ -17,6 +17,7 @@ from mediastorm.vectors.sparse import Vectors
 @dataclass(frozen=True)
 class Matches:
     scores: sparse.csr_array  # of the articles in each group's reach that are about its matter
+    breadths: Array  # for each score, the cosine less all that one term gives
     novelties: Array
 
 
@@ -50,14 +51,16 @@ def match_signatures(seeds: sparse.csr_array, wording: Wording, settings: Surges
     versions = memo.version(coverage.days[shelf.starts[periods]])
     by_period = memo.recall("matches", mixed(keys[groups], versions), sparse.csr_array, work_out)
     starts = by_period.indptr[np.searchsorted(groups, np.arange(seeds.shape[0] + 1))]
-    return Matches(sparse.csr_array((by_period.data, by_period.indices, starts), seeds.shape), signatures.novelties)
+    scores = sparse.csr_array((by_period.data.real.copy(), by_period.indices, starts), seeds.shape)
+    return Matches(scores, by_period.data.imag, signatures.novelties)
 
 
 def match_own_stories(seeds: sparse.csr_array, coverage: Coverage) -> Matches:
     """Match each seed to the articles of its story and no others."""
     whole = coverage.by_story[coverage.stories[seeds.indices[seeds.indptr[:-1]]]]
     firsts, stops = coverage.reaches(seeds)
-    return Matches(coverage.between(whole, firsts, stops - 1), np.ones(seeds.shape[0]))
+    near = coverage.between(whole, firsts, stops - 1)
+    return Matches(near, near.data, np.ones(seeds.shape[0]))
 
 
 def _match(
@@ -84,12 +87,15 @@ def _score(
     reaches: Array,
     threshold: float,
 ) -> tuple[Array, Array, Array]:
-    """Score by cosine, less the most doubtful part that one term gives: a familiar name alone is no match."""
+    """Score by cosine, less the most doubtful part that one term gives: a familiar name alone is no match.
+
+    Return the row and group of each match, and its score and breadth as one complex number, which a matrix can hold.
+    """
     indptr, indices, data = articles
     term_starts, groups, weights, doubts = by_term
-    cosines, doubted = np.zeros(len(reaches), np.float32), np.zeros(len(reaches), np.float32)
+    parts = np.zeros((len(reaches), 3), np.float32)  # the cosine, the most doubtful part and the largest
     touched = np.empty(len(reaches) + 1, np.uint32)
-    rows, matched, scores = [np.int32(0)][:0], [np.int32(0)][:0], [np.float32(0)][:0]
+    rows, matched, scores = [np.int32(0)][:0], [np.int32(0)][:0], [np.complex64(0)][:0]
     for row in range(len(days)):
         reached = 0
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
@@ -97,14 +103,15 @@ def _score(
             for place in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + np.uint64(1)])):
                 group = np.uint32(groups[place])
                 touched[np.uint64(reached)] = group
-                reached += cosines[group] == 0
-                cosines[group] += weight * weights[place]
-                doubted[group] = max(doubted[group], weight * doubts[place])
+                reached += parts[group, 0] == 0
+                parts[group, 0] += weight * weights[place]
+                parts[group, 1] = max(parts[group, 1], weight * doubts[place])
+                parts[group, 2] = max(parts[group, 2], weight * weights[place])
         for group in touched[:reached]:
-            score = cosines[group] - doubted[group]
+            score = parts[group, 0] - parts[group, 1]
             if score >= threshold and reaches[group, 0] <= days[row] < reaches[group, 1]:
                 rows.append(np.int32(row))
                 matched.append(np.int32(group))
-                scores.append(score)
-            cosines[group] = doubted[group] = 0
+                scores.append(np.complex64(complex(score, parts[group, 0] - parts[group, 2])))
+            parts[group, 0] = parts[group, 1] = parts[group, 2] = 0
     return np.array(rows), np.array(matched), np.array(scores)

@@ -13,7 +13,7 @@ from mediastorm.storms.joining import alike_pairs, merge_into_larger, overlappin
 from mediastorm.storms.matching import match_own_stories, match_signatures
 from mediastorm.storms.memo import Memo
 from mediastorm.storms.signatures import Wording
-from mediastorm.storms.tracing import trace, trim
+from mediastorm.storms.tracing import trace, trim, without_early_strays
 
 ROUNDS = 2  # the second signature, taken from all that the first found, covers a matter's other phases
 ALIKE_FACTOR = 1.5  # whole matters have more words in common than surges do, so joining them takes more
@@ -68,7 +68,8 @@ def follow_matters(
         risen = risen.take(risen.sizes >= settings.min_surge_articles)
         risen = replace(risen, members=trim(risen.members, coverage, settings))
         risen = join_alike(risen, wording, ALIKE_FACTOR * settings.join_similarity, of_round)
-    return risen, flat
+    risen = replace(risen, members=without_early_strays(risen.members, coverage))
+    return risen.take(risen.sizes > 0), flat
 
 
 def join_alike(matters: Matters, wording: Wording | None, least: float, memo: Memo) -> Matters:
@@ -84,7 +85,7 @@ def _follow(
     def work_out(groups: Array) -> Matters:
         some = seeds[groups]
         matches = match_signatures(some, wording, settings, memo) if wording else match_own_stories(some, coverage)
-        return Matters(*trace(some, matches.scores, coverage, settings), matches.novelties)
+        return Matters(*trace(some, matches, coverage, settings), matches.novelties)
 
     if not wording:  # the user's coding is no part of a key
         return work_out(np.arange(seeds.shape[0]))
@@ -95,11 +96,11 @@ def _follow(
 def _share_out(
     indptr: Array, rows: Array, scores: Array, hosts: Array, host_count: int, articles: int
 ) -> tuple[Array, Array, Array]:
-    """Give each article to the host of the first group in which it scores best. Return that as a CSR matrix."""
+    """Return a CSR matrix that gives each article to the host of the first group where it scores best, sign aside."""
     owners, best = np.zeros(articles, np.int32), np.zeros(articles, np.float32)
     for group in range(len(hosts)):
         for entry in range(indptr[group], indptr[group + 1]):
-            if scores[entry] > best[rows[entry]]:
+            if abs(scores[entry]) > abs(best[rows[entry]]):
                 owners[rows[entry]], best[rows[entry]] = hosts[group] + 1, scores[entry]
     starts = np.zeros(host_count + 2, np.int32)
     for owner in owners:

@@ -8,9 +8,11 @@ from mediastorm.arrays import Array
 from mediastorm.compiled import Whole, compiled
 from mediastorm.settings import Surges
 from mediastorm.storms import curves
-from mediastorm.storms.coverage import Coverage, groups_of
+from mediastorm.storms.coverage import Coverage, groups_of, only
+from mediastorm.storms.matching import Matches
 
 CLEAR_MATCH = 0.7  # only articles at this share of the typical score set a matter's dates
+BROAD_MATCH = 0.45  # a match under this share of the typical breadth is narrow
 USUAL_FACTOR = 4  # a matter is in the news while it runs at this many times its quietest level,
 STRAY_ARTICLES = 0.5  # and this many articles a day more, so that a chance match extends nothing,
 ALWAYS_SHARE = 0.25  # or else at this share of its peak
@@ -18,16 +20,15 @@ SHRINK_ARTICLES = 100  # an outlet's interest in a matter is its own only once i
 
 
 def trace(
-    seeds: sparse.csr_array, matches: sparse.csr_array, coverage: Coverage, settings: Surges
+    seeds: sparse.csr_array, found: Matches, coverage: Coverage, settings: Surges
 ) -> tuple[sparse.csr_array, Array]:
-    """Return each seed's matches from its matter's onset to its end, and the matter's rise."""
-    known = matches * seeds.astype(np.bool_)
-    medians = pl.DataFrame({"group": groups_of(known), "score": known.data}).group_by("group").median()
-    typical = np.full(seeds.shape[0], np.inf, np.float32)
-    typical[medians["group"].to_numpy()] = medians["score"].to_numpy()
-    clear = matches.copy()
-    clear.data *= matches.data >= CLEAR_MATCH * typical[groups_of(matches)]
-    clear.eliminate_zeros()
+    """Return each seed's matches from its matter's onset to its end, and the matter's rise.
+
+    A narrow match, which rests on little but one term, has its score with a minus sign.
+    """
+    matches, groups = found.scores, groups_of(found.scores)
+    typical, typical_breadth = _typical(seeds, found)
+    clear = only(matches, matches.data >= CLEAR_MATCH * typical[groups])
     starts, stops = coverage.reaches(seeds)
     by_time, output = np.lexsort((stops, starts)), coverage.output
     firsts, lasts, rises = _trace(
@@ -40,13 +41,43 @@ def trace(
         settings.edge_share,
         settings.max_lull_days,
     )
-    return coverage.between(matches, firsts, lasts), rises
+    signed = np.where(found.breadths >= BROAD_MATCH * typical_breadth[groups], matches.data, -matches.data)
+    return coverage.between(
+        sparse.csr_array((signed, matches.indices, matches.indptr), matches.shape), firsts, lasts
+    ), rises
 
 
 def trim(members: sparse.csr_array, coverage: Coverage, settings: Surges) -> sparse.csr_array:
     """Drop the scraps that each matter kept of days which it lost to another."""
     bounds = _main_stretches(*coverage.dated(members), coverage.volumes, settings.edge_share, settings.max_lull_days)
     return coverage.between(members, *bounds)
+
+
+def without_early_strays(members: sparse.csr_array, coverage: Coverage) -> sparse.csr_array:
+    """Drop the narrow matches up to the day on which a matter's core opens, since most only share a name with it.
+
+    First reports are narrow too, for they lack the later names. So one stays if its day's story has a broad match.
+    """
+    starts, days = coverage.dated(members)
+    cores = _main_stretches(starts, days, coverage.volumes, curves.CORE_SHARE, curves.CORE_LULL_DAYS)[0]
+    groups, kept = groups_of(members), np.ones(members.nnz, np.bool_)
+    early = np.flatnonzero(days <= cores[groups])
+    episodes = {"group": groups[early], "day": days[early], "story": coverage.stories[members.indices[early]]}
+    broad = pl.DataFrame(episodes | {"broad": members.data[early] > 0}).select(pl.col("broad").any().over(*episodes))
+    kept[early] = broad.to_series().to_numpy()
+    return only(members, kept)
+
+
+def _typical(seeds: sparse.csr_array, found: Matches) -> Array:
+    """Return the median score and breadth of each seed's own articles, or infinity if none of them matches."""
+    matches = found.scores
+    numbers = sparse.csr_array((np.arange(1, matches.nnz + 1), matches.indices, matches.indptr), matches.shape)
+    own = numbers * seeds.astype(np.bool_)
+    known = {"group": groups_of(own), "score": matches.data[own.data - 1], "breadth": found.breadths[own.data - 1]}
+    medians = pl.DataFrame(known).group_by("group").median()
+    typical = np.full((2, seeds.shape[0]), np.inf, np.float32)
+    typical[:, medians["group"].to_numpy()] = medians.drop("group").to_numpy().T
+    return typical
 
 
 @compiled
