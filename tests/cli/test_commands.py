@@ -65,3 +65,14 @@ def test_bad_usage_exits_with_two_and_names_the_cause(arguments, cause, tmp_path
     assert cause in failed.stderr
     assert "Traceback" not in failed.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_an_update_says_what_it_added_and_which_storms_became_one(small, tmp_path):
+    study = mediastorm.run(small.articles[:-50], tmp_path / "study", until="storms", progress=False)
+    first, second = study.storms["storm_id"]
+    (study.path / "edits.toml").write_text(f'[[edit]]\nstorm = "{first}"\nmerge = ["{second}"]')
+    small.articles[-50:].write_csv(tmp_path / "day.csv")
+    said = [command("update", study.path, tmp_path / "day.csv", "--until", "storms").stdout for _ in range(2)]
+    assert said[0].startswith("Added 50 articles from 1 new or changed file.")
+    assert f"articles) and {second} (" in said[0].partition("Changed storms")[2]
+    assert said[1].startswith("No new file.\nNew storms: none\nChanged storms: none")

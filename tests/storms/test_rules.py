@@ -4,11 +4,13 @@ from fractions import Fraction
 import numpy as np
 import polars as pl
 import pytest
+from scipy import sparse
 
 from mediastorm.settings import StormRule, Surges
 from mediastorm.storms.coverage import Coverage
 from mediastorm.storms.mode import counted_windows, storm_mode
 from mediastorm.storms.rules import find_matters, judge_matters, paper_rule
+from mediastorm.storms.tracing import without_early_strays
 
 
 def coverage_of(articles):
@@ -147,3 +149,13 @@ def test_a_beat_does_not_surge_when_its_outlets_feeds_return():
 def test_a_storm_at_the_corpuss_edge_is_found_and_marked(days, cut_off):
     table = surge_rule(coverage_of(steady(range(60)) + story_on(days)), StormRule()).table
     assert table.select("failed", "days", "cut_off").rows() == [(None, 10, cut_off)]
+
+
+def test_a_narrow_match_before_the_core_stays_only_beside_a_broad_one_of_its_day_and_story():
+    run_up = [(3, 0, 1, -0.2), (4, 0, 2, -0.2), (4, 1, 2, 0.5), (4, 2, 3, -0.2), (5, 0, 2, -0.2)]
+    matches = run_up + [(day, outlet, 2, 0.5) for day in (20, 21) for outlet in range(30)] + [(21, 31, 4, -0.2)]
+    others = [(day, 40, 9, 0) for day in range(30) for _ in range(300)]
+    articles = sorted(matches + others)
+    members = sparse.csr_array([[score for *_, score in articles]], dtype=np.float32)
+    kept = without_early_strays(members, coverage_of([article[:3] for article in articles]))
+    assert [articles[row] for row in kept.indices] == matches[1:3] + matches[5:]

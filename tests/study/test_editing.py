@@ -1,4 +1,6 @@
 import datetime as dt
+import re
+import zipfile
 
 import polars as pl
 import pytest
@@ -91,3 +93,28 @@ def test_a_bad_edit_is_named_and_changes_nothing(study):
         with pytest.raises(InputError, match=message):
             edit(study, text)
     assert mediastorm.open(study.path).storms.equals(study.storms)
+
+
+def test_an_excluded_article_leaves_the_storm_and_a_wrong_id_is_named(study):
+    storm = study.storms.row(0, named=True)
+    first = study.articles.filter(storm_id=storm["storm_id"])["article_id"][0]
+    edited = edit(study, f'storm = "{storm["storm_id"]}"\nexclude = ["{first}"]')
+    assert edited.articles.filter(article_id=first)["storm_id"].item() is None
+    assert edited.storm(storm["storm_id"])["articles"] == storm["articles"] - 1
+    assert "1 article exclusion" in edited.methods
+    assert (
+        "typo is not"
+        in edit(study, f'storm = "{storm["storm_id"]}"\nexclude = "typo"').manifest["edits_not_applied"][0]
+    )
+
+
+def test_a_bundle_repeats_a_study_whose_edits_name_an_earlier_id(small, tmp_path):
+    late = pl.col("date").dt.date() == small.storms["start"][0]
+    study = mediastorm.run(small.articles.filter(~late), tmp_path / "study", **QUICK)
+    edit(study, f'storm = "{study.storms["storm_id"][0]}"\nrename = "Mine"')
+    study = mediastorm.update(study, small.articles.filter(late), progress=False)
+    study.export("bundle", tmp_path / "bundle.zip")
+    with zipfile.ZipFile(tmp_path / "bundle.zip") as bundle:
+        named = re.search(r"First copy (\S+) and (\S+) into", bundle.read("README.txt").decode()).groups()
+        bundle.extractall(tmp_path / "replica", named)
+    assert mediastorm.run(small.articles, tmp_path / "replica", **QUICK).storms.equals(study.storms)

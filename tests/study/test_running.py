@@ -154,3 +154,28 @@ def test_the_manifest_records_the_run(small_study):
     manifest = json.loads((small_study.path / "manifest.json").read_text())
     assert (manifest["format_version"], manifest["language"], manifest["settings"]["min_share"]) == (1, "en", 0.03)
     assert manifest["versions"]["polars"] == pl.__version__
+
+
+def test_an_export_never_overwrites_what_the_study_was_made_from(small, tmp_path):
+    news, outlets = tmp_path / "news.csv", tmp_path / "outlets.csv"
+    small.articles.head(200).write_csv(news)
+    small.outlets.write_csv(outlets)
+    study = mediastorm.update(run(news, tmp_path / "study", outlets=outlets), until="storms", progress=False)
+    for file in (news.rename(tmp_path / "moved.csv"), outlets):
+        before = file.read_bytes()
+        with pytest.raises(InputError, match="one of the study's inputs"):
+            study.export("stories", file)
+        assert file.read_bytes() == before
+    for _ in range(2):
+        study.export("stories", tmp_path / "stories.csv")
+
+
+def test_a_filter_that_names_no_outlet_is_pointed_out(small, tmp_path, caplog):
+    first, second = small.outlets["outlet"][:2]
+    run(small.articles.head(200), tmp_path, drop_outlet=[first.removesuffix(".example"), second])
+    assert [f"Did you mean '{first}'" in message for message in caplog.messages] == [True]
+
+
+def test_the_corpus_is_no_table_of_outlets(small, tmp_path):
+    with pytest.raises(InputError, match="lists articles, not outlets"):
+        run(small.articles.head(200), tmp_path, outlets=small.articles.head(200))

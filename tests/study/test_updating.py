@@ -1,6 +1,7 @@
 import datetime as dt
 import itertools
 import os
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -102,7 +103,7 @@ def test_a_known_file_is_hashed_again_only_once_it_has_changed(tmp_path, monkeyp
     news.write_text("date,outlet,title\n2024-01-01,a,One\n")
     mediastorm.run(news, tmp_path / "study", **QUICK)
     with monkeypatch.context() as patch:
-        patch.setattr(origins, "hashlib", None)
+        patch.setattr(origins, "file_hash", None)
         mediastorm.update(tmp_path / "study", news, **QUICK)
     before = news.stat()
     news.write_text("date,outlet,title\n2024-01-01,a,Two\n")
@@ -150,3 +151,33 @@ def test_a_run_does_not_drop_what_updates_added(small, tmp_path):
     with pytest.raises(InputError, match="timezone applies"):
         mediastorm.update(tmp_path, timezone="Asia/Tokyo", **QUICK)
     assert mediastorm.open(tmp_path).articles.height == 200
+
+
+def test_a_daily_job_goes_on_past_days_with_nothing(small, tmp_path, caplog):
+    incoming, study = tmp_path / "incoming", tmp_path / "study"
+    incoming.mkdir()
+    mediastorm.run(small.articles[:500], study, **QUICK)
+    for nothing in (incoming, small.articles[:0]):
+        assert mediastorm.update(study, nothing, **QUICK).articles.height == 500
+    small.articles[:0].write_csv(incoming / "1.csv")
+    assert mediastorm.update(study, incoming, **QUICK).articles.height == 500
+    (incoming / "2.csv").write_text("\n")
+    small.articles[500:600].write_csv(incoming / "3.csv")
+    assert mediastorm.update(study, incoming, **QUICK).articles.height == 600
+    assert ("1.csv" in caplog.text, "2.csv" in caplog.text) == (True, True)
+    assert mediastorm.read(incoming).height == 100
+    with pytest.raises(InputError, match="none of the inputs has a row"):
+        mediastorm.read([incoming / "1.csv", incoming / "2.csv"])
+
+
+def test_a_second_download_and_another_spelling_of_the_path_add_no_repeats(small, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in").mkdir()
+    small.articles[:300].write_csv("in/a.csv")
+    study = mediastorm.run("in", "study", **QUICK)
+    small.articles[:400].write_csv("in/a.csv")
+    for name in ("in/b.csv", "in/b (1).csv"):
+        small.articles[400:500].write_csv(name)
+    study = mediastorm.update(study, tmp_path / "in", **QUICK)
+    assert study.articles.height == 500
+    assert_same(study, mediastorm.run("in", "fresh", **QUICK))

@@ -10,6 +10,7 @@ import polars as pl
 
 from mediastorm.analyses.catalogue import CATALOGUE
 from mediastorm.corpus.audit import Audit
+from mediastorm.report.wording import count
 from mediastorm.study.results import Study
 
 LISTED_OUTLETS = 15
@@ -96,23 +97,36 @@ def tables(study: Study) -> None:
     print(f"\nFigures: {', '.join(FIGURES)}. Of one storm, with --storm: {', '.join(STORM_FIGURES)}.")
 
 
+def additions(before: Study, study: Study) -> None:
+    """So that a log tells a collector that has stopped from a quiet day."""
+    articles = [sum(period["articles"] for period in each.manifest["periods"]) for each in (before, study)]
+    files = len(study.manifest["inputs"]) - len(before.manifest["inputs"])
+    added = f"Added {count(articles[1] - articles[0], 'article')} from {count(files, 'new or changed file')}."
+    print(added if files else "No new file.")
+
+
 def changes(before: pl.DataFrame, study: Study) -> None:
     """Print what an update did to some storms, and what is about to be one."""
     _sentences(study.manifest["edits_not_applied"], sys.stderr)
     heirs = before.with_columns(now=pl.col("storm_id").replace(dict(study.table("aliases").rows())))
-    earlier = heirs.group_by(storm_id="now").agg(was=pl.sum("articles"), parts=pl.len())
-    storms = study.storms.join(earlier, on="storm_id", how="left", maintain_order="left")
-    changed = storms.filter((pl.col("was") != pl.col("articles")) | (pl.col("parts") > 1))
+    told = pl.format("{} ({}, {} articles)", "storm_id", "label", "articles")
+    earlier = heirs.group_by(now="now", maintain_order=True).agg(was=told.str.join(" and "))
+    storms = study.storms.join(earlier, left_on="storm_id", right_on="now", how="left", maintain_order="left")
+    changed = storms.filter(pl.col("was") != told)
     sections = {
-        "New storms": _listed(storms.filter(pl.col("was").is_null())),
-        "Changed storms": _listed(changed).insert_column(3, changed["was"].alias("articles before")),
-        "No longer storms": _listed(heirs.filter(pl.col("now").is_null())),
+        "New storms": _with_ids(storms.filter(pl.col("was").is_null())),
+        "Changed storms": _with_ids(changed).with_columns(changed["was"]),
+        "No longer storms": _with_ids(heirs.filter(pl.col("now").is_null())),
         f"Rising, and storms if they last {study.settings.storms.min_days} days": _listed(study.rising),
     }
     for heading, table in sections.items():
         print(f"{heading}:", *aligned(table) if table.height else ["none"], sep="\n" if table.height else " ")
-    print(f"{study.storms.height:,} in all.", end=" ")
+    print(f"{count(study.storms.height, 'storm')} in all.", end=" ")
     _whereabouts(study)
+
+
+def _with_ids(storms: pl.DataFrame) -> pl.DataFrame:
+    return _listed(storms).with_columns(storms["storm_id"])
 
 
 def _whereabouts(study: Study) -> None:

@@ -21,6 +21,8 @@ def update(
 
     before = mediastorm.open(study)
     after = mediastorm.update(study, inputs or None, on_audit=printing.warnings, **options)
+    if inputs:
+        printing.additions(before, after)
     until = after.manifest["until"]
     if until == "stories":
         print(f"{after.stories.height:,} stories are in {study}.")

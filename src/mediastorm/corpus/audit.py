@@ -17,7 +17,7 @@ STRAY_SHARE = 0.01
 EXAMPLES = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Audit:
     """Tables about a corpus. Duplicates are counted only where a column says so."""
 
@@ -36,6 +36,9 @@ class Audit:
     search: str | None  # why the corpus is taken for the hits of a search
     without_totals: list[str] | None  # if totals were given, the outlets that they lack
     columns: Sequence[tuple[str, dict[str, str]]] = ()  # from `check`: each input, and its column for each role
+
+    def __repr__(self) -> str:
+        return "\n".join(dict.fromkeys([*self.findings(), *self.why_no_storm()]))
 
     @property
     def storm_capable(self) -> pl.DataFrame:

@@ -1,19 +1,24 @@
 """From what the user points at to a list of files and frames."""
 
 import glob
+import hashlib
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import polars as pl
+import xxhash
 
 from mediastorm.corpus.gdelt.layouts import FILE_LIST
 from mediastorm.corpus.readers import format_of
-from mediastorm.corpus.readers.archives import is_archive, is_hidden, is_page_parts, is_paperwork
+from mediastorm.corpus.readers.archives import is_archive, is_hidden, is_page_parts, is_paperwork, pass_over
 from mediastorm.corpus.readers.files import File
 from mediastorm.corpus.readers.frames import from_pandas, is_pandas
 from mediastorm.errors import InputError
+
+SMALLEST_COPY_BYTES = 2_000  # smaller files can be failed downloads that are all alike, and each must count
 
 Input = Path | pl.DataFrame
 
@@ -27,7 +32,37 @@ def find_inputs(sources: object) -> list[Input]:
         distinct.setdefault(found.resolve() if isinstance(found, Path) else id(found), found)
     if not distinct:
         raise InputError("there is nothing to read. Give a file, a folder or a data frame of articles.")
-    return list(distinct.values())
+    copies = _copies([found for found in distinct.values() if isinstance(found, Path)])
+    return [found for found in distinct.values() if not isinstance(found, Path) or found not in copies]
+
+
+def find_additions(sources: object) -> list[Input]:
+    """As `find_inputs`, but a collector's folder may be empty."""
+    listed = [] if sources is None else sources if isinstance(sources, list | tuple) else [sources]
+    filled = [source for source in listed if not _is_empty_folder(source)]
+    return find_inputs(filled) if filled else []
+
+
+def file_hash(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, xxhash.xxh3_128).hexdigest()
+
+
+def _copies(files: list[Path]) -> set[Path]:
+    """Return the files that have the bytes of another, as a second download does. The shortest name is the first."""
+    sizes = {file: file.stat().st_size for file in sorted(files, key=lambda file: (len(file.name), file.as_posix()))}
+    uses, copies = Counter(sizes.values()), set()
+    firsts: dict[str, Path] = {}
+    for file, size in sizes.items():
+        if size >= SMALLEST_COPY_BYTES and uses[size] > 1 and (first := firsts.setdefault(file_hash(file), file)) != file:
+            pass_over(str(file), f"it is a copy of {str(first)!r}")
+            copies.add(file)
+    return copies
+
+
+def _is_empty_folder(source: object) -> bool:
+    folder = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+    return bool(folder and folder.is_dir() and all(is_hidden(child.name) for child in folder.iterdir()))
 
 
 def _inputs(source: object) -> Iterator[Input]:

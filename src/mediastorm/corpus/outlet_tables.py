@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from mediastorm.corpus.columns import header_likeness
 from mediastorm.corpus.inputs import find_inputs
 from mediastorm.corpus.outlets import OutletNames
 from mediastorm.corpus.readers import explained, tables_in
@@ -74,6 +75,8 @@ def _listing(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     keys = _keys(
         rows, [*map(pl.col, [*named, *addresses]), *(pl.col(name).str.split("|") for name in aliases)], reading
     )
+    if header_likeness(list(plain), reading) >= 3 and 2 * rows.n_unique(named or addresses) < rows.height:
+        raise InputError("it lists articles, not outlets. Give --outlets a table with one row for each outlet.")
     others = rows.drop(*named, *aliases, *addresses)
     facts = [
         keys.with_columns(column=pl.lit(column), value=rows.with_columns(value=value)["value"], trust=trust)

@@ -1,11 +1,13 @@
 """One name for each outlet, by rules that look at nothing but the row, so that new articles never rename old ones."""
 
+import difflib
 import fnmatch
 import functools
+import logging
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from urllib.parse import unquote
 
 import polars as pl
@@ -128,6 +130,16 @@ class OutletNames:
     def _if_an_outlet(self, given: str) -> str | None:
         name = self.of(given)
         return None if name in _NO_NAME or name in REDIRECTORS else name
+
+
+def warn_of_idle_filters(reading: Reading, outlets: Collection[str]) -> None:
+    """A misspelt name would else change nothing, without a word."""
+    names = OutletNames(reading)
+    for flag, listed in (("--only-outlet", reading.only_outlet), ("--drop-outlet", reading.drop_outlet)):
+        for given in (given for given in listed if names.of(given) not in outlets):
+            close = difflib.get_close_matches(names.of(given), sorted(outlets), n=1)
+            remedy = f"Did you mean {close[0]!r}?" if close else "`mediastorm check` lists the largest."
+            logging.getLogger("mediastorm").warning("warning: %s %r names no outlet here. %s", flag, given, remedy)
 
 
 def _mapped(given: pl.Expr, names: dict[str, str]) -> pl.Expr:

@@ -15,6 +15,7 @@ from mediastorm.corpus.gdelt import joining
 from mediastorm.corpus.inputs import Input
 from mediastorm.corpus.outlets import OutletNames
 from mediastorm.corpus.readers import explained, frames, tables_in
+from mediastorm.corpus.readers.archives import pass_over
 from mediastorm.corpus.readers.pooling import pooled
 from mediastorm.corpus.readers.table import BOOKKEEPING, FAULT, FILE, RAW, ROW, Table
 from mediastorm.corpus.rejects import IS_FILTERED
@@ -35,36 +36,45 @@ class Batch:
     rejects: pl.DataFrame  # file, row, reason, record
     columns: dict[str, str]  # which of the input's columns gave the date, outlet, title, text and url, or helped
     source: str  # the input's name
+    outlets: frozenset[str]  # the names that its rows go by, also those that are left out
 
 
-def read_articles(inputs: Iterable[Input], reading: Reading) -> Iterator[Batch]:
-    """Yield the inputs' rows in batches. A file with too many bad rows raises after its last batch."""
+def read_articles(inputs: Iterable[Input], reading: Reading, partial: bool = False) -> Iterator[Batch]:
+    """Yield the inputs' rows in batches. A file with too many bad rows raises after its last batch.
+
+    Inputs that are only a `partial` corpus, such as a day's, may hold no row at all.
+    """
     try:
         "".encode(reading.encoding)
     except LookupError:
         raise InputError(f"{reading.encoding!r} is no encoding. Give --encoding a name such as cp1252.") from None
-    outlets = OutletNames(reading)
-    of_small_files, pools = rejects.Tally(pooled=True), []
-    for table in pooled(tables_of(list(inputs), reading)):
+    inputs, outlets = list(inputs), OutletNames(reading)
+    of_small_files, pools, any_rows = rejects.Tally(pooled=True), [], False
+    for table in pooled(tables_of(inputs, reading, partial)):
         tally = of_small_files if table.few_records else rejects.Tally()
         with explained(table.name, reading):
             yield from _batches(table, reading, outlets, tally)
+            any_rows |= tally.rows > 0
             if table.few_records:
                 pools.append(table.name)
-            else:
+            elif tally.rows or not (partial or len(inputs) > 1):
                 tally.check(reading.max_bad_share)
+            else:
+                pass_over(table.name, "it lists no articles")
     if pools:
         with explained(pools[0] if len(pools) == 1 else "the small files", reading):
             of_small_files.check(reading.max_bad_share)
+    if not any_rows and not partial:
+        raise InputError("none of the inputs has a row. Export them again.")
 
 
-def tables_of(inputs: list[Input], reading: Reading) -> Iterator[Table]:
+def tables_of(inputs: list[Input], reading: Reading, partial: bool = False) -> Iterator[Table]:
     for number, source in enumerate(inputs, 1):
         if not isinstance(source, Path):
             yield frames.table_of(f"data frame {number}", source)
     gdelt, others = joining.set_apart(source for source in inputs if isinstance(source, Path))
     yield from [joining.table_of(gdelt, reading)] if gdelt else []
-    yield from tables_in(others, reading)
+    yield from tables_in(others, reading, partial)
 
 
 def _batches(table: Table, reading: Reading, outlets: OutletNames, tally: rejects.Tally) -> Iterator[Batch]:
@@ -83,7 +93,8 @@ def _batches(table: Table, reading: Reading, outlets: OutletNames, tally: reject
         rejected = verdicts.filter(~usable).hstack(_as_they_were(rows.filter(~usable))).filter(~pl.col("empty"))
         tally.add(articles.height + rejected.height, rejected.filter(~IS_FILTERED))
         rejected = rejected.with_columns(pl.col("file").fill_null(table.name)).select(rejects.SCHEMA.names())
-        batch = Batch(articles, rejected, roles, table.name)
+        named = pl.concat([fields["outlet"].unique(), fields["by_name"].unique()]).drop_nulls()
+        batch = Batch(articles, rejected, roles, table.name, frozenset(named))
         del rows, fields, articles  # or two batches would be in memory at once
         yield batch
         del batch

@@ -29,18 +29,22 @@ _REMEDIES = {
 }
 
 
+class NoRecordsError(InputError):
+    """A file is blank, or is whole but lists nothing."""
+
+
 class Tally:
     """Counts the bad rows of one table, or of all the `pooled` small files, across their batches."""
 
     def __init__(self, pooled: bool = False) -> None:
         self._pooled = pooled
-        self._rows = 0
+        self.rows = 0
         self._bad: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
 
     def add(self, rows: int, bad: pl.DataFrame) -> None:
         """Count a batch. `bad` has the `reason`, the `file`, the `row` and the `culprit` value of its bad rows."""
-        self._rows += rows
+        self.rows += rows
         firsts = bad.group_by("reason").agg(pl.len(), pl.first("file", "row", "culprit"))
         for reason, count, file, row, culprit in firsts.rows():
             self._bad[reason] += count
@@ -48,15 +52,15 @@ class Tally:
             self._examples.setdefault(reason, place + (f" ({culprit[:80]!r})" if culprit else ""))
 
     def check(self, max_bad_share: float) -> None:
-        if not self._rows:
-            raise InputError(NO_ROWS)
+        if not self.rows:
+            raise NoRecordsError(NO_ROWS)
         # Among a few files of one article each, one failed download is no reason to stop.
         excused = 1 if self._pooled and max_bad_share else 0
-        if (bad := self._bad.total()) > excused and bad / self._rows > max_bad_share:
+        if (bad := self._bad.total()) > excused and bad / self.rows > max_bad_share:
             reason = max(sorted(self._bad), key=self._bad.__getitem__)
-            enough = -(-100 * bad // self._rows) / 100
+            enough = -(-100 * bad // self.rows) / 100
             raise InputError(
-                f"{bad:,} of {self._rows:,} rows are unusable. The main cause, in {self._bad[reason]:,}, is "
+                f"{bad:,} of {self.rows:,} rows are unusable. The main cause, in {self._bad[reason]:,}, is "
                 f"{reason}, as in {self._examples[reason]}.\n{_REMEDIES.get(reason, 'Export the file again')}, "
                 f"or pass --max-bad-share {enough:g} to go on without them."
             )

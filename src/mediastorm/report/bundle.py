@@ -53,7 +53,10 @@ def write_bundle(source: Source, edits: Mapping[str, str], file: Path) -> None:
     flags = " --outlets tables/outlets.csv" * ("outlet_listing" in stored) + " --totals tables/totals.csv" * (
         "totals" in stored
     )
-    readme = [README.format(flags=flags), *(f"First copy {name} into a new folder named study.\n" for name in edits)]
+    readme = [
+        README.format(flags=flags),
+        *[f"First copy {' and '.join(edits)} into a new folder named study.\n"] * bool(edits),
+    ]
     inputs = [
         entry | {"file": PurePosixPath(entry["file"]).name} if "file" in entry else entry
         for entry in source.manifest["inputs"]

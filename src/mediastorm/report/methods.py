@@ -12,6 +12,7 @@ from mediastorm.settings import Settings
 from mediastorm.storms.mode import TOGETHER_WINDOWS
 
 EDITS = {"rename": "renaming", "merge": "merger", "split": "split", "redate": "new date range", "drop": "removal"}
+EDITS |= {"exclude": "article exclusion"}
 REFERENCES = {
     EVENTS_PAPER: "Ishlach, K., Ben-David, I., Fire, M., and Rokach, L. (2024). A novel method for news article "
     "event-based embedding. arXiv:2405.13071.",

@@ -129,6 +129,7 @@ def _firsts(storm: Row, firsts: pl.DataFrame, tied: int, timezone: str) -> Table
         f"{listed[0]['outlet']} was first in this corpus." if tied == 1 else f"{tied:,} outlets share first place."
     )
     caption = f"Each outlet’s first article among the storm’s. Times are in {timezone}, as the corpus gives them."
+    caption += " A storm’s earliest articles are its least certain, so read their headlines."
     caption += " Earlier articles may lie outside the corpus." * storm["cut_off"]
     return Table("Who was first", ["Outlet", "Its first article"], rows, finding=finding, caption=caption)
 

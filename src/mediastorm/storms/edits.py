@@ -1,7 +1,8 @@
-"""A user's edits: renaming, merging, splitting, re-dating and dropping storms."""
+"""A user's edits: renaming, merging, splitting, re-dating and dropping storms, and excluding articles."""
 
 import contextlib
 import datetime as dt
+import re
 import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ KINDS = {
     "split": dt.date,
     "start": dt.date,
     "end": dt.date,
+    "exclude": list,
     "drop": bool,
     "note": str,
 }
@@ -38,6 +40,7 @@ class Edit:
     split: dt.date | None = None
     start: dt.date | None = None
     end: dt.date | None = None
+    exclude: Sequence[str] = ()
     drop: bool = False
     note: str = ""  # the user's reason
 
@@ -48,6 +51,7 @@ class Edit:
             "merge": self.merge,
             "split": self.split,
             "redate": self.start or self.end,
+            "exclude": self.exclude,
             "drop": self.drop,
         }
         return [kind for kind, asked in done.items() if asked]
@@ -93,6 +97,7 @@ class Editor:
     storms: dict[str, Array]
     coverage: Coverage
     follow: Callable[[str, dict[str, Array]], str]  # from an id that is not among some storms to one that is
+    contents: Array  # each article's hash, which is its id
     labels: dict[str, str] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)
     reshaped: set[str] = field(default_factory=set)
@@ -104,9 +109,10 @@ class Editor:
         )
         merged = union([self.storms[each] for each in (name, *others)])
         rows = self._redated(merged, edit) if edit.start or edit.end else merged
+        rows = np.setdiff1d(rows, self._rows_of(edit.exclude))
         later = self._days(rows) >= _number(edit.split) if edit.split else np.zeros(len(rows), np.bool_)
         if later.all() or (edit.split and not later.any()):
-            raise CannotApply("its dates leave a storm with no article")
+            raise CannotApply("it leaves a storm with no article")
         for other in set(others) - {name}:
             del self.storms[other]
         self.storms[name] = rows[~later]
@@ -116,7 +122,7 @@ class Editor:
                 second += "_2"
             self.storms[second] = rows[later]
             self.reshaped.add(second)
-        if set(edit.kinds) & {"merge", "split", "redate"}:
+        if set(edit.kinds) & {"merge", "split", "redate", "exclude"}:
             self.reshaped.add(name)
         if edit.rename:
             self.labels[name] = edit.rename
@@ -136,6 +142,14 @@ class Editor:
         first = _number(edit.start) if edit.start else days[rows[0]]
         last = _number(edit.end) if edit.end else days[rows[-1]]
         return np.flatnonzero(offered & (days >= first) & (days <= last))
+
+    def _rows_of(self, article_ids: Sequence[str]) -> Array:
+        hashes = [int(name, 16) if re.fullmatch(r"[0-9a-f]{16}", name) else 0 for name in article_ids]
+        rows = np.flatnonzero(np.isin(self.contents, np.array(hashes, np.uint64)))
+        found = set(self.contents[rows].tolist())
+        if unknown := [name for name, own in zip(article_ids, hashes, strict=True) if own not in found]:
+            raise CannotApply(f"{unknown[0]} is not the article_id of a counted article")
+        return rows
 
     def _days(self, rows: Array | slice) -> Array:
         return self.coverage.days[rows] + self.coverage.first_day

@@ -35,6 +35,7 @@ class Pile:
     indexes: list[pl.DataFrame] = field(default_factory=list)
     rejects: list[pl.DataFrame] = field(default_factory=lambda: [rejects.SCHEMA.to_frame()])
     samples: list[pl.DataFrame] = field(default_factory=list)
+    outlets: set[str] = field(default_factory=set)
     size: int = 0
 
     @property
@@ -46,6 +47,7 @@ class Pile:
         self.indexes += other.indexes
         self.rejects += other.rejects
         self.samples += other.samples
+        self.outlets |= other.outlets
         self.size += other.size
 
     def sample(self) -> pl.DataFrame:
@@ -64,14 +66,20 @@ def sampled(articles: pl.DataFrame) -> pl.DataFrame:
 
 
 def read_pile(
-    inputs: Sequence[Input], reading: Reading, spill: Path, crew: Crew, known: pl.DataFrame | None = None
+    inputs: Sequence[Input],
+    reading: Reading,
+    spill: Path,
+    crew: Crew,
+    partial: bool = False,
+    known: pl.DataFrame | None = None,
 ) -> Pile:
     """Read some inputs, less the rows whose hashes are among the `known` ones."""
     if not crew.remote:
-        return pile_up(crew.showing("Reading", read_articles(inputs, reading)), spill, HELD_BYTES, known)
+        return pile_up(crew.showing("Reading", read_articles(inputs, reading, partial)), spill, HELD_BYTES, known)
     alone = [source for source in inputs if _stands_alone(source)]
     groups = [*([source] for source in alone), [source for source in inputs if not _stands_alone(source)]]
-    futures = [crew.executor.submit(_read_group, group, reading, spill, known) for group in groups if group]
+    partial = partial or bool(alone)
+    futures = [crew.executor.submit(_read_group, group, reading, spill, partial, known) for group in groups if group]
     pile = Pile()
     for future in crew.showing("Reading", futures):
         pile.take(future.result())
@@ -92,6 +100,7 @@ def pile_up(
             articles, index = articles[new], index[new]
         pile.indexes.append(index)
         pile.rejects.append(batch.rejects)
+        pile.outlets |= batch.outlets
         pile.samples = [sampled(pl.concat([*pile.samples, articles.select(index["content"], "title", "text")]))]
         pile.size += int(articles.estimated_size())
         if spill and articles.height:
@@ -110,8 +119,8 @@ def with_hashes(articles: pl.LazyFrame, index: pl.DataFrame) -> pl.LazyFrame:
     return pl.concat([articles, index.select(*HASHES).rename(HASHES).lazy()], how="horizontal")
 
 
-def _read_group(inputs: list[Input], reading: Reading, spill: Path, known: pl.DataFrame | None) -> Pile:
-    return pile_up(read_articles(inputs, reading), spill, 0, known)
+def _read_group(inputs: list[Input], reading: Reading, spill: Path, partial: bool, known: pl.DataFrame | None) -> Pile:
+    return pile_up(read_articles(inputs, reading, partial), spill, 0, known)
 
 
 def _stands_alone(source: Input) -> bool:

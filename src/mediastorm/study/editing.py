@@ -13,7 +13,7 @@ from mediastorm.storms.aliases import ANCHORS, Aliases
 from mediastorm.storms.edits import CannotApply, Edit, Editor, parse_edits
 from mediastorm.storms.measures import measure
 from mediastorm.storms.rules import Verdicts
-from mediastorm.study.folder import EDITS, Manifest, key
+from mediastorm.study.folder import BROUGHT_ANCHORS, EDITS, Folder, Manifest, key
 from mediastorm.study.pieces import save_table, scan_table
 from mediastorm.study.storming import STORM_TABLES, StormFinder
 
@@ -22,13 +22,12 @@ def edited_storms(finder: StormFinder, settings: Settings) -> tuple[dict[str, Pa
     """Return the final tables of storms, and the manifest's entries on edits."""
     folder, corpus, found = finder.folder, finder.corpus, finder.tables(settings)
     storms = storm_rows(found["members"], corpus.counted)
-    anchors = scan_table(file).collect() if (file := folder.current("anchors")) else ANCHORS.to_frame()
-    aliases = Aliases(anchors, pl.Series(corpus.contents), corpus.census.days).with_storms(storms)
+    aliases = Aliases(_anchors(folder), pl.Series(corpus.contents), corpus.census.days).with_storms(storms)
     applied: Counter[str] = Counter()
     skipped, tables = [], found
     try:
         if edits := _read_edits(folder.path / EDITS):
-            editor = Editor(dict(storms), finder.coverage, aliases.follow)
+            editor = Editor(dict(storms), finder.coverage, aliases.follow, corpus.contents)
             for number, edit in enumerate(edits, 1):
                 try:
                     editor.apply(edit)
@@ -55,6 +54,17 @@ def storm_rows(members: Path, counted: Array) -> dict[str, Array]:
     """Return each storm's articles, as places among the counted ones."""
     rows = scan_table(members).filter("is_storm").collect().partition_by("storm_id")
     return {part["storm_id"][0]: np.searchsorted(counted, part["row"].to_numpy()) for part in rows}
+
+
+def _anchors(folder: Folder) -> pl.DataFrame:
+    if file := folder.current("anchors"):
+        return scan_table(file).collect()
+    if not (brought := folder.path / BROUGHT_ANCHORS).exists():
+        return ANCHORS.to_frame()
+    try:
+        return pl.read_ndjson(brought.read_bytes(), schema=ANCHORS)
+    except pl.exceptions.PolarsError:
+        raise InputError(f"{brought} is damaged. Copy it from the bundle again.") from None
 
 
 def _state(storms: dict[str, Array]) -> list[object]:

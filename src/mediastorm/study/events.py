@@ -104,7 +104,7 @@ class Events:
             )
 
         rows = register_io_source(parts, schema=next(parts()).schema)
-        deliver(file, lambda partial: write_table(rows, partial, Path(file).suffix))
+        deliver(self._study, file, lambda partial: write_table(rows, partial, Path(file).suffix))
 
     def evaluate(
         self, *, threads: int | None = None, progress: bool = True, scheduler: Any = None, **settings: Any
@@ -138,7 +138,7 @@ class Events:
         counts = counts.select(kind_of(pl.col("entity")), name_of(pl.col("entity")), "articles")
         outlets = self._study.audit.outlets.select("outlet", "articles")
         page = embeddings_page(evaluation, counts, outlets, self.pool_effect(entities), self._settings)
-        deliver(file, lambda partial: partial.write_text(page, encoding="utf-8"))
+        deliver(self._study, file, lambda partial: partial.write_text(page, encoding="utf-8"))
 
     def pool_effect(self, entities: Sequence[str] = (), period: str | None = None) -> pl.DataFrame:
         """Return entities' neighbours with and without the pool: the paper's Table 4.

@@ -13,7 +13,9 @@ from mediastorm.report.exports import write_table
 from mediastorm.report.figure import FORMATS
 from mediastorm.report.gexf import write_network
 from mediastorm.study.corpus import Corpus
-from mediastorm.study.folder import EDITS, write_atomically
+from mediastorm.study.folder import BROUGHT_ANCHORS, DATA, EDITS, write_atomically
+from mediastorm.study.origins import is_given
+from mediastorm.study.pieces import scan_table
 
 if TYPE_CHECKING:
     from mediastorm.study.results import Study
@@ -21,15 +23,19 @@ if TYPE_CHECKING:
 Write = Callable[[Path], object]
 
 
-def deliver(file: str | Path, write: Write) -> None:
+def deliver(study: "Study", file: str | Path, write: Write) -> None:
     target = Path(file).expanduser()
+    if is_given(target, study.manifest):
+        raise InputError(f"{target} is one of the study's inputs, so it was left alone. Give another name.")
     target.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(target, write)
 
 
 def writer_of(study: "Study", table: str, extension: str, by: str | None, storm: str | None) -> Write:
     ending, network = extension.lower(), table.removesuffix("_edges")
-    if ending in FORMATS:
+    from mediastorm.report.figures import FIGURES, STORM_FIGURES
+
+    if ending in FORMATS or (table in (*FIGURES, *STORM_FIGURES) and table not in CATALOGUE):
         return partial(Path.write_bytes, data=study.figure(table, storm, by).render(extension))
     if storm:
         raise InputError("--storm is for a figure of one storm. End the name in .svg, .pdf or .png.")
@@ -42,10 +48,18 @@ def writer_of(study: "Study", table: str, extension: str, by: str | None, storm:
 
         if ending != ".zip" or by:
             raise InputError("the bundle is one archive of the whole study. End the name in .zip, with no --by.")
-        return partial(write_bundle, study, {own.name: own.read_text("utf-8") for own in study.path.glob(EDITS)})
+        return partial(write_bundle, study, _edits_of(study))
     if ending == ".gexf" and f"{network}_edges" in CATALOGUE:
         return partial(write_network, study.table(network, by), study.table(f"{network}_edges", by))
     return partial(write_table, study.table(table, by).lazy() if by else study.scan(table), extension=extension)
+
+
+def _edits_of(study: "Study") -> dict[str, str]:
+    """Edits can name ids from before an update, which a fresh run knows only by their anchors."""
+    if not (study.path / EDITS).exists():
+        return {}
+    anchors = scan_table(study.path / DATA / study.manifest["tables"]["anchors"]).collect()
+    return {EDITS: (study.path / EDITS).read_text("utf-8"), BROUGHT_ANCHORS: anchors.write_ndjson()}
 
 
 def write_review(study: "Study", corpus: Corpus, target: Path, per_storm: int, seed: int) -> None:
@@ -65,4 +79,4 @@ def write_review(study: "Study", corpus: Corpus, target: Path, per_storm: int, s
     sample = sample.with_columns(
         *articles.select(shown)[sample["row"]], headline=corpus.headlines(sample["row"].to_numpy())
     )
-    deliver(target, lambda file: write_workbook(file, study.storms, sample))
+    deliver(study, target, lambda file: write_workbook(file, study.storms, sample))

@@ -26,12 +26,14 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 REPORT = "report.html"
 EDITS = "edits.toml"
+BROUGHT_ANCHORS = "anchors.jsonl"  # from a bundle, for the ids in its edits
 LOCK = "study.lock"
 DATA, WORK = "data", "work"  # results; and what only makes a rerun fast, which may be deleted
 PACKAGES = ("mediastorm", "numba", "numpy", "polars", "pystemmer", "scipy", "stopwordsiso")
 _OURS = re.compile(r".*-[0-9a-f]{32}\.(parquet|arrays|memo|partial)")
 
 Manifest = dict[str, Any]
+StrPath = str | os.PathLike[str]
 
 
 class Folder:
@@ -171,7 +173,9 @@ def _code() -> bytes:
 
 def _foreign(path: Path) -> Iterator[Path]:
     return (
-        child for child in path.iterdir() if child.name not in (LOCK, ".DS_Store") and not _OURS.fullmatch(child.name)
+        child
+        for child in path.iterdir()
+        if child.name not in (LOCK, EDITS, BROUGHT_ANCHORS, ".DS_Store") and not _OURS.fullmatch(child.name)
     )
 
 

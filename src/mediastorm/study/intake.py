@@ -12,6 +12,7 @@ import xxhash
 from mediastorm.arrays import Array, offsets
 from mediastorm.corpus.duplicates import first_copies
 from mediastorm.corpus.inputs import Input
+from mediastorm.corpus.outlets import warn_of_idle_filters
 from mediastorm.corpus.stacking import stack
 from mediastorm.errors import InputError
 from mediastorm.settings import Reading
@@ -42,7 +43,10 @@ def take_in(folder: Folder, inputs: Sequence[Input], reading: Reading, crew: Cre
         if all(map(Path.exists, files)):
             return _listed(Corpus(files[3:], files[0], files[1], files[2]), sources)
     with folder.scratch() as spill:
-        corpus = _store(folder, read_pile(inputs, reading, spill, crew), crew)
+        pile = read_pile(inputs, reading, spill, crew)
+        warn_of_idle_filters(reading, pile.outlets)
+        corpus = _store(folder, pile, crew)
+        del pile
     files = [corpus.index_file, corpus.rejects_file, corpus.sample_file, *corpus.periods]
     save_table(receipt, pl.DataFrame({"file": [path.name for path in files]}))
     return _listed(corpus, sources)
@@ -51,18 +55,20 @@ def take_in(folder: Folder, inputs: Sequence[Input], reading: Reading, crew: Cre
 def add_to(folder: Folder, inputs: Sequence[Input], reading: Reading, crew: Crew) -> tuple[Corpus, Manifest]:
     """Add inputs to a study's corpus. One that it has is skipped, and of a file that has grown only new rows count."""
     old, sources = Corpus.of(folder.path, folder.manifest), list(folder.manifest["inputs"])
-    names = {source.get("file") for source in sources} - {None}
+    paths = {Path(source["file"]).resolve() for source in sources if "file" in source}
+    hashes = {source["xxh3_128"] for source in sources}
     grown: list[Input] = []
     new: list[Input] = []
     for found, source in zip(*described(folder, inputs), strict=True):
-        if all(source["xxh3_128"] != known["xxh3_128"] for known in sources):
-            (grown if source.get("file") in names else new).append(found)
+        if source["xxh3_128"] not in hashes:
+            (grown if isinstance(found, Path) and found.resolve() in paths else new).append(found)
+            hashes.add(source["xxh3_128"])
             sources.append(source | {"added": True})
     if not grown and not new:
         return _listed(old, sources)
     with folder.scratch() as spill:
-        pile = read_pile(new, reading, spill, crew)
-        pile.take(read_pile(grown, reading, spill, crew, old.index.select(*HASHES)) if grown else Pile())
+        pile = read_pile(new, reading, spill, crew, partial=True)
+        pile.take(read_pile(grown, reading, spill, crew, partial=True, known=old.index.select(*HASHES)))
         # Periods before the one with the earliest new article stay as they are.
         days = [min(own) for own, _ in pile.parts]
         period = old.index["period"][max(old.index["day"].search_sorted(min(days), "right") - 1, 0) if days else -1]

@@ -1,6 +1,5 @@
 """Telling a study's inputs apart, by a hash of each."""
 
-import hashlib
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import Any
 import polars as pl
 import xxhash
 
-from mediastorm.corpus.inputs import Input
-from mediastorm.study.folder import Folder
+from mediastorm.corpus.inputs import Input, file_hash, find_inputs
+from mediastorm.study.folder import Folder, Manifest
 from mediastorm.study.pieces import save_table, scan_table
 
 QUIET_SECONDS = 5  # a file that changed since then could change again and keep its times
@@ -29,6 +28,24 @@ def described(folder: Folder, inputs: Sequence[Input]) -> tuple[list[Input], lis
     ]
 
 
+def side_files(folder: Folder, *tables: object) -> Manifest:
+    """Return the manifest's entry on the files of outlets and totals that a study has ever been given."""
+    files = [found for table in tables if table is not None for found in find_inputs(table) if isinstance(found, Path)]
+    entries = [*folder.manifest.get("side_files", []), *described(folder, files)[1]]
+    return {"side_files": list({entry["xxh3_128"]: entry for entry in entries}.values())}
+
+
+def is_given(file: Path, manifest: Manifest) -> bool:
+    """Whether a file is one that a study was made from: by its place, or wherever it is now by its bytes."""
+    entries = [entry for entry in (*manifest["inputs"], *manifest.get("side_files", [])) if "file" in entry]
+    if not file.is_file():
+        return False
+    if any(Path(entry["file"]).resolve() == file.resolve() for entry in entries):
+        return True
+    alike = {entry["xxh3_128"] for entry in entries if entry["bytes"] == file.stat().st_size}
+    return bool(alike) and file_hash(file) in alike
+
+
 def _frame_hash(frame: pl.DataFrame) -> str:
     return xxhash.xxh3_128_hexdigest(frame.drop(pl.selectors.object()).hash_rows().to_numpy().tobytes())
 
@@ -44,8 +61,7 @@ def _file_hashes(folder: Folder, files: list[Path]) -> dict[Path, str]:
         quiet = time.time() - max(status.st_mtime, status.st_ctime) >= QUIET_SECONDS
         earlier_state, hashes[file] = known.get(path, (None, ""))
         if state != earlier_state:
-            with file.open("rb") as stream:
-                hashes[file] = hashlib.file_digest(stream, xxhash.xxh3_128).hexdigest()
+            hashes[file] = file_hash(file)
             known[path] = [state if quiet else None, hashes[file]]
     if files:
         save_table(record, pl.DataFrame([(path, *rest) for path, rest in known.items()], KNOWN, orient="row"))

@@ -1,6 +1,7 @@
 """A finished study, as users read it."""
 
 import datetime as dt
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from mediastorm.report.figure import Figure
 from mediastorm.settings import Settings
 from mediastorm.study.article_topics import article_topics
 from mediastorm.study.exporting import deliver, write_review, writer_of
-from mediastorm.study.folder import REPORT
+from mediastorm.study.folder import REPORT, StrPath
 from mediastorm.study.shares import Shares
 from mediastorm.study.stored import Stored
 
@@ -32,11 +33,15 @@ OPTIONAL_TABLES = {  # and how to get each
 class Study:
     """The articles, settings and results in a study folder. Tables are polars frames."""
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: StrPath) -> None:
         self._stored = Stored(path)
         self._stored.hold_results()
         self.path, self.manifest = self._stored.path, self._stored.manifest
         self.settings = Settings.of(self.manifest["settings"])
+
+    def __fspath__(self) -> str:
+        """So a study can stand wherever its folder does."""
+        return str(self.path)
 
     def __repr__(self) -> str:
         articles = sum(period["articles"] for period in self.manifest["periods"])
@@ -164,15 +169,15 @@ class Study:
 
     def export(self, table: str, file: str | Path, by: str | None = None, storm: str | None = None) -> None:
         """Write a table, a network, a figure, the `methods` or the `bundle`, as the file's extension says."""
-        deliver(file, writer_of(self, table, Path(file).suffix, by, storm))
+        deliver(self, file, writer_of(self, table, Path(file).suffix, by, storm))
 
     def review(self, file: str | Path, per_storm: int = 9, seed: int = 0) -> None:
         """Write a workbook for coders. `mediastorm.score_review` scores their copies."""
         write_review(self, self._stored.corpus, Path(file).expanduser(), per_storm, seed)
 
-    def search(self, words: str) -> pl.DataFrame:
+    def search(self, words: str | Sequence[str]) -> pl.DataFrame:
         """Return the storms and candidates with articles whose title or text has all of some words, in any case."""
-        counts = self._stored.matching(words.split())
+        counts = self._stored.matching((words if isinstance(words, str) else " ".join(words)).split())
         both = pl.concat([self.storms, self.candidates], how="diagonal")
         return both.join(counts, on="storm_id").sort("matching", "storm_id", descending=[True, False])
 

@@ -12,8 +12,9 @@ import polars as pl
 
 from mediastorm.corpus.audit import Audit
 from mediastorm.corpus.census import Census
-from mediastorm.corpus.inputs import find_inputs
+from mediastorm.corpus.inputs import find_additions, find_inputs
 from mediastorm.corpus.outlet_tables import read_outlet_tables
+from mediastorm.corpus.outlets import warn_of_idle_filters
 from mediastorm.corpus.reading import Batch, read_articles
 from mediastorm.corpus.totals import read_totals
 from mediastorm.errors import InputError
@@ -21,8 +22,9 @@ from mediastorm.settings import Settings
 from mediastorm.study.batches import pile_up
 from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew, hired
-from mediastorm.study.folder import Folder, Manifest, key, writing
+from mediastorm.study.folder import Folder, Manifest, StrPath, key, writing
 from mediastorm.study.intake import add_to, index_of, take_in
+from mediastorm.study.origins import side_files
 from mediastorm.study.pieces import save_table, scan_table
 from mediastorm.study.results import Study
 from mediastorm.study.shares import shares_of
@@ -46,6 +48,7 @@ def check(inputs: object, *, totals: object = None, config: str | Path | None = 
 
     true_output = None if totals is None else read_totals(totals, chosen.reading)
     pile = pile_up(map(noted, read_articles(find_inputs(inputs), chosen.reading)), None)
+    warn_of_idle_filters(chosen.reading, pile.outlets)
     census, sample = Census(index_of(pile)), pile.sample()
     shares = shares_of(census, sample, true_output, chosen.storms, chosen.lexical.language or language_in(sample))
     return replace(shares.audit(census, pl.concat(pile.rejects), chosen.storms), columns=list(columns.items()))
@@ -53,7 +56,7 @@ def check(inputs: object, *, totals: object = None, config: str | Path | None = 
 
 def run(
     inputs: object,
-    study: str | Path,
+    study: StrPath,
     *,
     outlets: object = None,
     totals: object = None,
@@ -79,12 +82,13 @@ def run(
     given = _given(outlets, totals, chosen)
     with writing(path) as folder, hired(threads, progress, scheduler, encoder) as crew:
         _warm_up()
-        finish(folder, *take_in(folder, sources, chosen.reading, crew), given, chosen, until, crew, on_audit)
+        corpus, manifest = take_in(folder, sources, chosen.reading, crew)
+        finish(folder, corpus, manifest | side_files(folder, outlets, totals), given, chosen, until, crew, on_audit)
         return Study(path)
 
 
 def update(
-    study: str | Path,
+    study: StrPath,
     inputs: object = None,
     *,
     outlets: object = None,
@@ -104,7 +108,7 @@ def update(
     """
     _check_until(until)
     path = Stored(study).path
-    sources = [] if inputs is None else find_inputs(inputs)
+    sources = find_additions(inputs)
     with writing(path) as folder, hired(threads, progress, scheduler, encoder) as crew:
         _warm_up()
         before = Settings.of(folder.manifest["settings"])
@@ -117,6 +121,7 @@ def update(
             both = pl.concat([kept["totals"], new["totals"]])
             given["totals"] = both.unique(["outlet", "day"], keep="last").sort("outlet", "day")
         corpus, manifest = add_to(folder, sources, chosen.reading, crew)
+        manifest |= side_files(folder, outlets, totals)
         # How one day's file names its columns says nothing of the next.
         finish(folder, corpus, manifest, given, replace(chosen, reading=before.reading), until, crew, on_audit)
         return Study(path)

@@ -8,7 +8,7 @@ import polars as pl
 from mediastorm.corpus.duplicates import article_ids
 from mediastorm.errors import InputError
 from mediastorm.study.corpus import Corpus
-from mediastorm.study.folder import DATA, listed_files, read_manifest
+from mediastorm.study.folder import DATA, StrPath, listed_files, read_manifest
 from mediastorm.study.pieces import scan_table
 
 FIRST_COLUMNS = ("article_id", "date", "outlet", "title", "text", "url", "duplicate_of", "story_id", "storm_id")
@@ -16,7 +16,7 @@ RESULTS = ("storms", "candidates", "members", "aliases")
 
 
 class Stored:
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: StrPath) -> None:
         self.path = Path(path).expanduser().absolute()
         self.manifest = read_manifest(self.path)
         self.held: dict[str, pl.DataFrame] = {}

@@ -5,7 +5,6 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,9 @@ from mediastorm.storms.coverage import groups_of
 from mediastorm.storms.rules import Verdicts
 from mediastorm.study.crew import hired
 from mediastorm.study.editing import edited_storms, storm_rows
-from mediastorm.study.folder import writing
+from mediastorm.study.folder import StrPath, writing
 from mediastorm.study.intake import add_to
+from mediastorm.study.origins import side_files
 from mediastorm.study.pieces import save_table
 from mediastorm.study.results import Study
 from mediastorm.study.running import finish, given_before
@@ -38,7 +38,7 @@ Grid = Mapping[str, Sequence[Any]]
 
 
 def sweep(
-    study: str | Path,
+    study: StrPath,
     grid: Grid | None = None,
     *,
     threads: int | None = None,
@@ -60,6 +60,7 @@ def sweep(
         )
         points = _points(grid or _usual_grid(base), base)
         corpus, manifest = add_to(folder, [], base.reading, crew)
+        manifest |= side_files(folder)
         shares = shares_of(corpus.census, corpus.sample(), given.get("totals"), base.storms, language)
         if shares.unknown:
             raise InputError(
@@ -109,7 +110,8 @@ def _usual_grid(base: Settings) -> Grid:
 
 
 def _points(grid: Grid, base: Settings) -> list[tuple[dict[str, Any], Settings]]:
-    axes = {tuple(names.replace("-", "_").split("+")): values for names, values in grid.items()}
+    listed = {names: [values] if np.isscalar(values) else values for names, values in grid.items()}
+    axes = {tuple(names.replace("-", "_").split("+")): values for names, values in listed.items()}
     if not 0 < (count := math.prod(map(len, axes.values()))) <= MOST_SETTINGS:
         raise InputError(f"the grid has {count:,} settings. Give from 1 to {MOST_SETTINGS:,}.")
     points = []

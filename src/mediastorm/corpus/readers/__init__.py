@@ -25,8 +25,8 @@ from mediastorm.corpus.readers import (
 )
 from mediastorm.corpus.readers.archives import is_archive, is_side_table, members_of, pass_over
 from mediastorm.corpus.readers.files import File, open_archive, open_bytes
-from mediastorm.corpus.readers.records import NoRecordsError
 from mediastorm.corpus.readers.table import FAULT, Table
+from mediastorm.corpus.rejects import NoRecordsError
 from mediastorm.errors import InputError
 from mediastorm.settings import Reading
 
@@ -72,7 +72,7 @@ def format_of(file: File) -> Format:
     )
 
 
-def tables_in(paths: Iterable[Path], reading: Reading) -> Iterator[Table]:
+def tables_in(paths: Iterable[Path], reading: Reading, among_others: bool = False) -> Iterator[Table]:
     """Yield the tables of some files and archives. Every name is checked before any file is read."""
     try:
         files: dict[File, Format] = {}
@@ -82,16 +82,20 @@ def tables_in(paths: Iterable[Path], reading: Reading) -> Iterator[Table]:
             files |= {file: format_of(file) for file in found}
         for file, known in files.items():
             with explained(str(file), reading):
-                _check_start(file, known)
-                yield from _articles_only(file, known, reading) if len(files) > 1 else known.read(file, reading)
+                yield from (_articles_only if among_others or len(files) > 1 else _read)(file, known, reading)
     finally:
         open_archive.cache_clear()
 
 
+def _read(file: File, known: Format, reading: Reading) -> Iterable[Table]:
+    _check_start(file, known)
+    return known.read(file, reading)
+
+
 def _articles_only(file: File, known: Format, reading: Reading) -> Iterator[Table]:
-    """Among several files, pass over one that is whole but lists nothing, and a data set's table of its outlets."""
+    """Among several files, pass over one that lists nothing, and a data set's table of its outlets."""
     try:
-        for table in known.read(file, reading):
+        for table in _read(file, known, reading):
             if is_side_table(file) and not _has_articles(table, reading):
                 pass_over(table.name, "by its name and columns it describes the data")
             else:
@@ -132,7 +136,7 @@ def _check_start(file: File, labelled: Format) -> None:
     with open_bytes(file) as stream:
         start = stream.read(1024)
     if len(start) < 1024 and not start.removeprefix(b"\xef\xbb\xbf").strip():
-        raise InputError("it is empty. Download or export it again, or leave it out.")
+        raise NoRecordsError("it is empty. Download or export it again, or leave it out.")
     if start.startswith(b"\x1f\x8b"):
         raise InputError("it is gzipped. Add .gz to its name.")
     if start.startswith(labelled.signatures):

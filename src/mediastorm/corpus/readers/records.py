@@ -11,14 +11,10 @@ from mediastorm.corpus.columns import names_a_text
 from mediastorm.corpus.readers import table
 from mediastorm.corpus.readers.files import RECORD_TOO_LARGE
 from mediastorm.corpus.readers.table import FAULT, MAX_NESTING, RAW, ROW, Fields, Table, column_names, text_series
-from mediastorm.corpus.rejects import NO_ROWS
+from mediastorm.corpus.rejects import NO_ROWS, NoRecordsError
 from mediastorm.errors import InputError
 
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels. Export flatter records."
-
-
-class NoRecordsError(InputError):
-    """A well-formed file lists nothing."""
 
 
 def parse_json(text: str) -> Any:
