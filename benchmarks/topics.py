@@ -64,7 +64,7 @@ def main() -> None:
         language = study.manifest["language"]
         with writing(study.path) as folder, hired(1, False) as crew:
             periods = periods_of(Corpus.of(study.path, study.manifest))
-            counts = count_words(folder, periods, study.settings.lexical, language, crew)[0]
+            counts = count_words(folder, periods, study.settings.lexical, language, crew)
             articles = marking.uses_of(Vectors.stack([load(file, Vectors) for file in counts]))
             articles = articles.over(np.setdiff1d(articles.terms, calendar_terms(language)))
             lda.infer(lda.fit(articles.take(slice(1000)), 2, 0), articles.take(slice(100)))  # compiles

@@ -54,7 +54,11 @@ def _copies(files: list[Path]) -> set[Path]:
     uses, copies = Counter(sizes.values()), set()
     firsts: dict[str, Path] = {}
     for file, size in sizes.items():
-        if size >= SMALLEST_COPY_BYTES and uses[size] > 1 and (first := firsts.setdefault(file_hash(file), file)) != file:
+        if (
+            size >= SMALLEST_COPY_BYTES
+            and uses[size] > 1
+            and (first := firsts.setdefault(file_hash(file), file)) != file
+        ):
             pass_over(str(file), f"it is a copy of {str(first)!r}")
             copies.add(file)
     return copies

@@ -59,7 +59,9 @@ class Stories:
     episode_similarity: float = setting(0.2, "Mean cosine at which a day's articles form an episode.", 0.01, 1)
     link_similarity: float = setting(0.2, "Mean cosine at which an episode joins a story.", 0.01, 1)
     link_days: int = setting(7, "Days of a story that a new episode is compared with.", 1, 365)
-    search_effort: int = setting(3000, "Index entries read for each article when looking for similar ones.", 1)
+    search_effort: int = setting(
+        3000, "Index entries read to link an episode, and a tenth of those read to group an article.", 1
+    )
 
 
 @dataclass(frozen=True)

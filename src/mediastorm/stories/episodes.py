@@ -11,6 +11,8 @@ from mediastorm.settings import Stories
 from mediastorm.stories.neighbours import MOST_NEIGHBOURS, dot, find_neighbours
 from mediastorm.vectors.sparse import Vectors
 
+DAY_EFFORT = 10  # a neighbour that is missed here costs another round of searching, so reading more is nearly free
+
 
 @dataclass(frozen=True)
 class Episodes:
@@ -30,7 +32,7 @@ def find_episodes(vectors: Vectors, days: Array, settings: Stories) -> Episodes:
     while ends.any():
         rows, means = np.arange(len(episodes.days)), episodes.means
         firsts = np.searchsorted(episodes.days, episodes.days)
-        pairs = find_neighbours(means, firsts, ends, settings.episode_similarity, settings.search_effort)
+        pairs = find_neighbours(means, firsts, ends, settings.episode_similarity, DAY_EFFORT * settings.search_effort)
         order = np.argsort(-pairs.similarities, kind="stable")
         roots = _merge(
             (means.indptr, means.indices, means.data),

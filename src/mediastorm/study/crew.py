@@ -33,9 +33,18 @@ class Crew:
 
     def build(self, stage: str, task: Callable[..., None], jobs: Iterable[tuple[Any, ...]]) -> None:
         """Run `task(target, ...)` for each job whose target file, its first entry, does not exist yet."""
-        futures = [self.executor.submit(task, *job) for job in jobs if not Path(job[0]).exists()]
-        for future in self.showing(stage, futures):
-            future.result()
+        for _ in self.building(stage, task, jobs):
+            pass
+
+    def building(self, stage: str, task: Callable[..., None], jobs: Iterable[tuple[Any, ...]]) -> Iterator[Path]:
+        """As `build`, but yield each target in order once it exists, so that the next stage can fill idle cores."""
+        started = [(job[0], None if job[0].exists() else self.executor.submit(task, *job)) for job in jobs]
+        waiting = self.showing(stage, [future for _, future in started if future])
+        for target, future in started:
+            if future:
+                next(waiting).result()
+            yield target
+        next(waiting, None)  # ends the bar
 
     def say(self, line: str) -> None:
         if self.progress:

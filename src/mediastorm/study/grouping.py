@@ -1,5 +1,7 @@
 """The stages from a study's vectors, or the user's own coding, to its stories."""
 
+from collections import deque
+from concurrent.futures import Future
 from pathlib import Path
 
 import numpy as np
@@ -27,31 +29,27 @@ def link_stories(
     """Return for each period a file with each counted article's story: the counted row of its first article."""
     episodes = [folder.work("episodes", file, settings.episode_similarity, settings.search_effort) for file in vectors]
     jobs = zip(episodes, vectors, periods, strict=True)
-    crew.build("Finding episodes", _find_episodes, [(*files, period.days, settings) for *files, period in jobs])
+    found = crew.building(
+        "Finding episodes", _find_episodes, [(*files, period.days, settings) for *files, period in jobs]
+    )
 
     stories = [folder.work("stories", *episodes[: number + 1], settings) for number in range(len(periods))]
     starts = offsets(np.array([len(period.rows) for period in periods]))
     last_days = np.maximum.accumulate([period.days.max(initial=-(2**30)) for period in periods])
-    missing = [number for number, file in enumerate(stories) if not file.exists()]
-    reaches = [
-        slice(int(np.searchsorted(last_days, periods[number].days.min(initial=2**30) - settings.link_days)), number)
-        for number in missing
-    ]
-    stretches = crew.executor.map(
-        _find_links,
-        [episodes[reach] for reach in reaches],
-        [episodes[number] for number in missing],
-        [settings] * len(missing),
-    )
-    for number, reach, stretch in crew.showing(
-        "Linking stories", zip(missing, reaches, stretches, strict=True), len(missing)
-    ):
+    linking = deque[tuple[int, slice, Future[Stretch]]]()
+    for number, file in enumerate(found):
+        if not stories[number].exists():
+            first_day = periods[number].days.min(initial=2**30) - settings.link_days
+            reach = slice(int(np.searchsorted(last_days, first_day)), number)
+            linking.append((number, reach, crew.executor.submit(_find_links, episodes[reach], file, settings)))
+    for _ in crew.showing("Linking stories", range(len(linking))):
+        number, reach, stretch = linking.popleft()  # which lets go of it once it is used
         earlier = [
             load(file, np.ndarray)[_first_articles(of)]
             for file, of in zip(stories[reach], episodes[reach], strict=True)
         ]
         new = starts[number] + _first_articles(episodes[number])
-        linked = link(stretch, np.concatenate([new[:0], *earlier]), new, settings)
+        linked = link(stretch.result(), np.concatenate([new[:0], *earlier]), new, settings)
         save(stories[number], linked[_episode_of_article(episodes[number])])
     return stories
 

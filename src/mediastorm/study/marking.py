@@ -32,7 +32,7 @@ def mark_articles(
     folder: Folder, periods: list[Period], settings: Settings, language: str, crew: Crew
 ) -> dict[str, Path]:
     """Return the tables `topic_terms` and `marks`: each counted article's wire, topic, and topic_1, topic_2..."""
-    counts = count_words(folder, periods, settings.lexical, language, crew)[0]
+    counts = count_words(folder, periods, settings.lexical, language, crew)
     vectors = vectorise(folder, periods, settings.lexical, language, crew)
     # Fitting takes one core, so the others look for wire copy meanwhile.
     model, terms, fitting = start_fitting(folder, counts, periods, settings, language, crew)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -65,22 +66,23 @@ def _warm_up(periods: list[Period]) -> tuple[int, list[Array]]:
     return warm, [period.days * (number >= warm) for number, period in enumerate(periods)]
 
 
-def count_words(
-    folder: Folder, periods: list[Period], lexical: Lexical, language: str, crew: Crew
-) -> tuple[list[Path], list[Path]]:
-    """Return each period's files of counts and of tallies."""
+def count_words(folder: Folder, periods: list[Period], lexical: Lexical, language: str, crew: Crew) -> list[Path]:
+    """Return each period's file of counts."""
+    return list(crew.building("Counting words", _count, _counting(folder, periods, lexical, language)))
+
+
+def _counting(folder: Folder, periods: list[Period], lexical: Lexical, language: str) -> list[tuple[Any, ...]]:
+    """Return the jobs, each of which starts with its files of counts and of their tally."""
     warm, days = _warm_up(periods)
     passages = [folder.work("passages", period.contents, lexical.body_characters) for period in periods]
     sources = list(zip(passages, periods, strict=True))
-    counts, tallies, jobs = [], [], []
+    jobs = []
     for number in range(len(periods)):
         recent = slice(max(number - BOILERPLATE_PERIODS, 0), number + 1)
         ingredients = (*passages[recent], lexical.boilerplate_articles, language, number < warm)
-        counts.append(folder.work("counts", *ingredients))
-        tallies.append(folder.work("tally", *ingredients))
-        jobs.append((counts[-1], tallies[-1], sources[recent], days[number], lexical, language))
-    crew.build("Counting words", _count, jobs)
-    return counts, tallies
+        files = (folder.work("counts", *ingredients), folder.work("tally", *ingredients))
+        jobs.append((*files, sources[recent], days[number], lexical, language))
+    return jobs
 
 
 def vectorise(
@@ -88,13 +90,14 @@ def vectorise(
 ) -> list[Path]:
     """Return each period's file of vectors."""
     warm, days = _warm_up(periods)
-    counts, tallies = count_words(folder, periods, lexical, language, crew)
+    jobs = _counting(folder, periods, lexical, language)
+    counts, tallies = ([job[place] for job in jobs] for place in (0, 1))
     vectors = [
         folder.work("vectors", number, *counts[: max(number + 1, warm)], lexical.top_terms, dilution)
         for number in range(len(periods))
     ]
     missing = [number for number, file in enumerate(vectors) if not file.exists()]
-    others = zip(missing, _other_tallies(tallies, missing, warm), strict=True)
+    others = _other_tallies(tallies, crew.building("Counting words", _count, jobs), missing, warm)
     crew.build(
         "Weighing terms",
         _weigh,
@@ -103,18 +106,21 @@ def vectorise(
     return vectors
 
 
-def _other_tallies(files: list[Path], wanted: list[int], warm: int) -> Iterator[Tally]:
+def _other_tallies(
+    files: list[Path], counted: Iterator[Path], wanted: list[int], warm: int
+) -> Iterator[tuple[int, Tally]]:
     """Yield for each wanted period, over its own terms, the tally of the earlier ones and the rest of the warm-up."""
     total: list[Tally] = []
     added = 0
-    for number in wanted:
-        terms = load(files[number], Tally).terms
-        if number < warm:
-            yield Tally.total([load(file, Tally) for file in files[:warm] if file is not files[number]], terms)
-            continue
-        parts = [*total, *(load(file, Tally) for file in files[added:number])]
-        total, added = (parts if number == wanted[-1] else [Tally.total(parts)]), number
-        yield Tally.total(total, terms)
+    for number, _ in enumerate(counted):
+        if number == warm - 1:
+            for own in (each for each in wanted if each < warm):
+                rest = [load(file, Tally) for file in files[:warm] if file is not files[own]]
+                yield own, Tally.total(rest, load(files[own], Tally).terms)
+        elif number >= warm and number in wanted:
+            parts = [*total, *(load(file, Tally) for file in files[added:number])]
+            total, added = (parts if number == wanted[-1] else [Tally.total(parts)]), number
+            yield number, Tally.total(total, load(files[number], Tally).terms)
 
 
 def _passages(target: Path, period: Period, lexical: Lexical) -> tuple[Texts, Passages]:
