@@ -5,12 +5,12 @@ Usage: python benchmarks/scale.py paper|week|cluster FOLDER
 FOLDER keeps the corpora for the next time. `paper` needs 35 GB in it, `week` 15 GB.
 """
 
+import datetime as dt
 import os
 import shutil
 import sys
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 from measuring import Measurement, hardware, measure_python
 
@@ -18,10 +18,6 @@ import mediastorm
 from mediastorm.corpus.simulator import Scenario, write_corpus
 from mediastorm.corpus.simulator.simulation import ROWS_PER_GROUP
 from mediastorm.metrics.clusters import bcubed
-from mediastorm.settings import Stories
-from mediastorm.stories.neighbours import find_neighbours
-from mediastorm.study.pieces import load
-from mediastorm.vectors.sparse import Vectors
 
 PAPER = {"seed": 7, "articles_per_day": 6_563, "outlets": 815, "body_words": 470}
 PAPER_DAYS = 640
@@ -112,23 +108,18 @@ def week(folder: Path) -> None:
     )
     study = folder / "study"
     to_storms("A week at 200,000 a day", file, study)
+    print_stories(study)
+    # The exact search takes the square of a day's articles, so it is run on two days only.
+    two_days = "--last-day", str(Scenario().start + dt.timedelta(1))
+    for name, flags in (("as by default", ()), ("exactly", ("--search-effort", str(10**9)))):
+        to_storms(f"Two days, searched {name}", file, study, *two_days, *flags)
+        print_stories(study)
+
+
+def print_stories(study: Path) -> None:
     stories = mediastorm.open(study).scan("articles").select("true_story", "story_id").collect()
-    print(f"  B-cubed F1 {bcubed(stories['true_story'], stories['story_id']).f1:.3f}")
-    # The exact search is too slow for a whole day, so it is run for every 50th article of one.
-    vectors, settings = load(max((study / "work").glob("vectors-*"), key=os.path.getsize), Vectors), Stories()
-    rows = np.arange(len(vectors))
-    ends = np.where(rows % 50 == 0, rows, 0)
-    approximate, exact = (
-        find_neighbours(vectors, 0 * rows, ends, settings.episode_similarity, effort)
-        for effort in (settings.search_effort, 10**9)
-    )
-    nearest = np.unique(exact.rows, return_index=True)[1]
-    keys = [pairs.rows.astype(np.int64) * len(rows) + pairs.others for pairs in (approximate, exact)]
-    print(
-        f"  Against the exact search: {np.isin(exact.rows[nearest], approximate.rows).mean():.1%} of articles with a "
-        f"neighbour get one, {np.isin(keys[1][nearest], keys[0]).mean():.1%} their nearest; "
-        f"{np.isin(keys[1], keys[0]).mean():.1%} of all pairs"
-    )
+    score = bcubed(stories["true_story"], stories["story_id"])
+    print(f"  B-cubed F1 {score.f1:.3f}: precision {score.precision:.3f}, recall {score.recall:.3f}", flush=True)
 
 
 def cluster(folder: Path) -> None:

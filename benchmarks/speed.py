@@ -65,24 +65,25 @@ def typical(runs: list[Measurement]) -> Measurement:
     return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
 
-def run_tfidf(corpus: Path, scratch: Path, repeats: int) -> Result:
-    process = typical(
-        [measure_python(HERE / "recipe_tfidf.py", corpus, scratch / "labels.npy") for _ in range(repeats)]
-    )
-    stories = pl.scan_parquet(corpus).with_columns(story_id=np.load(scratch / "labels.npy"))
-    return Result("tfidf", count_articles(corpus) / process.seconds, process, accuracy(stories))
-
-
-def run_ours(corpus: Path, scratch: Path, repeats: int) -> Iterator[Result]:
-    """Yield the first run after an install, which compiles the loops, and then a run like every later one."""
-    study, runs = scratch / "study", []
+def run_processes(corpus: Path, scratch: Path, repeats: int, recipes: list[str]) -> Iterator[Result]:
+    """Run (c) and (d) in turn, so that a machine that slows down slows both."""
+    study, labels, articles = scratch / "study", scratch / "labels.npy", count_articles(corpus)
+    commands = {
+        "tfidf": (HERE / "recipe_tfidf.py", corpus, labels),
+        "ours": ("-m", "mediastorm", "run", corpus, "-o", study, "--until", "storms"),
+    }
+    runs: dict[str, list[Measurement]] = {recipe: [] for recipe in commands if recipe in recipes}
     for _ in range(1 + repeats):
-        shutil.rmtree(study, ignore_errors=True)
-        command = "-m", "mediastorm", "run", corpus, "-o", study, "--until", "storms"
-        runs.append(measure_python(*command, NUMBA_CACHE_DIR=str(scratch / "numba")))
-    f1 = accuracy(mediastorm.open(study).scan("articles"))
-    for process, note in ((runs[0], "first run, compiling"), (typical(runs[1:]), "")):
-        yield Result("ours", count_articles(corpus) / process.seconds, process, f1, note)
+        for recipe, done in runs.items():
+            shutil.rmtree(study, ignore_errors=True)
+            done.append(measure_python(*commands[recipe], NUMBA_CACHE_DIR=str(scratch / "numba")))
+    if "tfidf" in runs:
+        process, stories = typical(runs["tfidf"][1:]), pl.scan_parquet(corpus).with_columns(story_id=np.load(labels))
+        yield Result("tfidf", articles / process.seconds, process, accuracy(stories))
+    if "ours" in runs:
+        f1 = accuracy(mediastorm.open(study).scan("articles"))
+        for process, note in ((runs["ours"][0], "first run, compiling"), (typical(runs["ours"][1:]), "")):
+            yield Result("ours", articles / process.seconds, process, f1, note)
 
 
 def accuracy(articles: pl.LazyFrame) -> float | None:
@@ -94,16 +95,11 @@ def accuracy(articles: pl.LazyFrame) -> float | None:
 
 
 def run_recipes(corpus: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Result]:
-    for recipe in RECIPES:
-        if recipe in options.skip:
-            continue
+    recipes = [recipe for recipe in RECIPES if recipe not in options.skip]
+    for recipe in (recipe for recipe in recipes if recipe in ("mpnet", "minilm")):
         print(f"Running {RECIPES[recipe]}", file=sys.stderr)
-        if recipe == "ours":
-            yield from run_ours(corpus, scratch, options.repeats)
-        elif recipe == "tfidf":
-            yield run_tfidf(corpus, scratch, options.repeats)
-        else:
-            yield run_neural(recipe, corpus, getattr(options, f"{recipe}_sample"))
+        yield run_neural(recipe, corpus, getattr(options, f"{recipe}_sample"))
+    yield from run_processes(corpus, scratch, options.repeats, recipes)
 
 
 def print_table(results: list[Result]) -> None:

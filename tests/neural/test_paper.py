@@ -1,5 +1,6 @@
 import collections
 import itertools
+import shutil
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,7 @@ import mediastorm
 from mediastorm import InputError
 from mediastorm.metrics.clusters import bcubed
 from mediastorm.stories.neighbours import Pairs
-from mediastorm.study import graphing, intake
+from mediastorm.study import graphing, intake, makers
 from mediastorm.study.pieces import load
 
 
@@ -163,3 +164,18 @@ def test_what_cannot_work_is_refused(paper, news, changes, message):
 def test_a_sweep_varies_the_papers_own_threshold(paper, news):
     swept = mediastorm.sweep(paper(news(0), until="storms").path, progress=False).table("sweep")
     assert swept["pair_similarity"].unique().sort().to_list() == [0.846, 0.873, 0.9, 0.927, 0.954]
+
+
+def test_a_clusters_workers_do_the_encoding_and_give_the_same_stories(paper, news, tmp_path, monkeypatch):
+    from distributed import Client, LocalCluster
+
+    monkeypatch.setattr(intake, "PERIOD_ARTICLES", 40)
+    local = paper(news(2), full_precision=True).articles
+    shutil.rmtree(tmp_path / "study")
+    monkeypatch.setattr(makers.Maker, "timed", None)  # in this process only
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+        Client(cluster) as client,
+    ):
+        assert paper(news(2), full_precision=True, scheduler=client).articles.equals(local)
+    assert local["story_id"].n_unique() < local.height

@@ -1,4 +1,5 @@
 import importlib.util
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from mediastorm.metrics.clusters import bcubed
 from mediastorm.settings import Settings, Stories
 from mediastorm.stories.episodes import find_episodes
 from mediastorm.stories.neighbours import MOST_NEIGHBOURS, find_neighbours
-from mediastorm.study import intake, store
+from mediastorm.study import intake, makers, store
 from mediastorm.study.crew import hired
 from mediastorm.study.encoding import SAMPLE_TEXTS, encode, semantic_vectors
 from mediastorm.vectors.blending import blend
@@ -121,7 +122,7 @@ def test_a_stopped_run_keeps_its_vectors(semantic, news, hashing):
 
 def test_batches_shrink_to_what_takes_seconds_and_the_time_left_is_told(tmp_path, monkeypatch):
     clock, sizes, lines = [0.0], [], []
-    monkeypatch.setattr(store.time, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(makers.time, "perf_counter", lambda: clock[0])
 
     def slowly(texts):
         clock[0] += len(texts) / 2
@@ -129,7 +130,12 @@ def test_batches_shrink_to_what_takes_seconds_and_the_time_left_is_told(tmp_path
         return [text.encode() for text in texts]
 
     texts, kept = pl.Series(map(str, range(1000))), store.Store.of(tmp_path, "test", "model")
-    kept.fill("Encoding", [lambda: texts[:600], lambda: texts[400:]], slowly, lines.append)
+    kept.fill(
+        "Encoding",
+        [lambda: texts[:600], lambda: texts[400:]],
+        makers.Maker("model", slowly),
+        SimpleNamespace(say=lines.append, remote=False),
+    )
     assert lines[0] == "Encoding: 984 texts to go, about 8 minutes"
     assert max(sizes) == 30
     assert kept.read(texts[[7, 999, 7]]) == [b"7", b"999", b"7"]

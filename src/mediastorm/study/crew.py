@@ -28,8 +28,16 @@ Step = TypeVar("Step")
 class Crew:
     executor: Executor
     progress: bool
-    remote: bool = False  # the workers share the study's storage, but not this process's memory
+    client: Any = None  # Dask's, whose workers share the study's storage but not this process's memory
     encoder: Encoder | None = None  # the user's own, which takes a neural model's place
+
+    @property
+    def remote(self) -> bool:
+        return self.client is not None
+
+    def workers(self) -> int:
+        """Count the processes that take work now. A cluster can grow."""
+        return len(self.client.nthreads()) if self.remote else 1
 
     def build(self, stage: str, task: Callable[..., None], jobs: Iterable[tuple[Any, ...]]) -> None:
         """Run `task(target, ...)` for each job whose target file, its first entry, does not exist yet."""
@@ -75,9 +83,11 @@ def duration(seconds: float) -> str:
 @contextmanager
 def hired(threads: int | None, progress: bool, scheduler: Any = None, encoder: Encoder | None = None) -> Iterator[Crew]:
     """Yield a Dask cluster's crew, given its address or a client, or else one of local threads."""
-    with _cluster(scheduler) if scheduler else _threads(threads) as executor:
+    with ExitStack() as opened:
+        client = opened.enter_context(_cluster(scheduler)) if scheduler else None
+        executor = client.get_executor(pure=False) if client else opened.enter_context(_threads(threads))
         try:
-            yield Crew(executor, progress, bool(scheduler), encoder)
+            yield Crew(executor, progress, client, encoder)
         finally:
             executor.shutdown(**({"wait": False} if scheduler else {"cancel_futures": True}))
 
@@ -89,7 +99,7 @@ def _threads(count: int | None) -> AbstractContextManager[Executor]:
 
 
 @contextmanager
-def _cluster(scheduler: Any) -> Iterator[Executor]:
+def _cluster(scheduler: Any) -> Iterator[Any]:
     try:
         distributed = importlib.import_module("distributed")
     except ImportError:
@@ -108,4 +118,4 @@ def _cluster(scheduler: Any) -> Iterator[Executor]:
         # Files are named for the code that made them, so a worker with other code would put wrong results in them.
         if client.submit(key, pure=False).result() != key() or {*client.run(key).values()} - {key()}:
             raise InputError("a worker has another mediastorm or other packages. Install the same versions on all.")
-        yield client.get_executor(pure=False)
+        yield client

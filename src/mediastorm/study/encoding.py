@@ -12,10 +12,12 @@ from mediastorm.settings import Settings
 from mediastorm.study.crew import Crew
 from mediastorm.study.folder import WORK, Folder
 from mediastorm.study.grouping import link_stories
+from mediastorm.study.makers import Maker
 from mediastorm.study.pieces import load, save
 from mediastorm.study.store import Store, Texts
 from mediastorm.study.vectorising import Period
 from mediastorm.vectors.blending import blend, thresholds
+from mediastorm.vectors.neural.choosing import Encoder
 from mediastorm.vectors.neural.encoders import identify, unit, unit_vectors
 from mediastorm.vectors.neural.windows import whole_text
 from mediastorm.vectors.sparse import Vectors
@@ -37,12 +39,21 @@ def readers_of(periods: list[Period]) -> list[Texts]:
 
 def encode(cache: Path, parts: Sequence[Texts], settings: Settings, crew: Crew) -> Store:
     """Return a store with a vector for every text. The model uses all cores, or the GPU, by itself."""
-    known = identify(settings, crew.encoder, parts[0]().head(SAMPLE_TEXTS).to_list())
+    maker = _maker(settings, crew.encoder, parts[0]().head(SAMPLE_TEXTS).to_list())
     if settings.stories.method == "semantic":
         parts = [functools.partial(_with_openings, part, settings.neural.opening_characters) for part in parts]
-    store = Store.of(cache, "vectors", known.identity)
-    store.fill("Encoding", parts, lambda texts: [row.tobytes() for row in unit_vectors(known.encoder, texts)], crew.say)
+    store = Store.of(cache, "vectors", maker.identity)
+    store.fill("Encoding", parts, maker, crew)
     return store
+
+
+def _maker(settings: Settings, own: Encoder | None = None, sample: Sequence[str] = ()) -> Maker:
+    known = identify(settings, own, sample)
+    return Maker(
+        known.identity,
+        lambda texts: [row.tobytes() for row in unit_vectors(known.encoder, texts)],
+        functools.partial(_maker, settings) if own is None else None,
+    )
 
 
 def stored_vectors(store: Store, texts: pl.Series) -> Array:

@@ -1,5 +1,6 @@
 """The stages of --method paper: entities, scored pairs, and their connected components."""
 
+import functools
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from mediastorm.stories.neighbours import Pairs
 from mediastorm.study.crew import Crew
 from mediastorm.study.encoding import cache_of, encode, readers_of, stored_vectors, texts_of
 from mediastorm.study.folder import Folder
+from mediastorm.study.makers import Maker
 from mediastorm.study.pieces import load, save, save_table, scan_table
 from mediastorm.study.store import Store
 from mediastorm.study.vectorising import Period
@@ -30,12 +32,10 @@ def paper_stories(
 ) -> tuple[list[Path], dict[str, Path]]:
     """Return a file with the counted row of the first article of each one's story, and the dropped entities."""
     paper, cache, texts = settings.paper, cache_of(folder.path, settings), readers_of(periods)
-    recogniser = Recogniser(paper.entity_model)
+    recogniser = _recogniser(paper.entity_model)
     vectors = encode(cache, texts, settings, crew)
     entities = Store.of(cache, "entities", recogniser.identity)
-    entities.fill(
-        "Finding entities", texts, lambda batch: ["\n".join(each).encode() for each in recogniser.find(batch)], crew.say
-    )
+    entities.fill("Finding entities", texts, recogniser, crew)
     mentions = [folder.work("mentions", period.contents, entities.file, suffix="parquet") for period in periods]
     crew.build("Listing entities", _list_mentions, [(*job, entities) for job in zip(mentions, periods, strict=True)])
     too_common = folder.table("dropped_entities", *mentions, paper.entity_cap)
@@ -61,6 +61,15 @@ def paper_stories(
         save(stories, components(_links(pairs, starts, threshold), starts[-1]))
     _warn_of_giant(load(stories, np.ndarray), threshold)
     return [stories], {"dropped_entities": too_common}
+
+
+def _recogniser(name: str) -> Maker:
+    model = Recogniser(name)
+    return Maker(
+        model.identity,
+        lambda texts: ["\n".join(each).encode() for each in model.find(texts)],
+        functools.partial(_recogniser, name),
+    )
 
 
 def _list_mentions(target: Path, period: Period, entities: Store) -> None:

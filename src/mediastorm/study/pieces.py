@@ -1,6 +1,8 @@
 """Saving and loading what a stage made: tables, and records of arrays."""
 
 import dataclasses
+import json
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
@@ -30,7 +32,7 @@ def save(path: Path, *records: object) -> None:
         with partial.open("wb") as stream:
             for record in records:
                 for array in _arrays_of(record):
-                    np.save(stream, array)
+                    _write_array(stream, array)
 
     write_atomically(path, write)
 
@@ -46,12 +48,12 @@ def read_record(stream: IO[bytes], kind: type[Record]) -> Record:
     if dataclasses.is_dataclass(kind):
         record = kind(*(read_record(stream, cast(Any, field.type)) for field in dataclasses.fields(kind)))
     elif kind is pl.DataFrame:
-        record = pl.read_ipc(np.load(stream).tobytes())
+        record = pl.read_ipc(_read_array(stream).tobytes())
     elif kind.__name__ == "csr_array":
-        *arrays, shape = (np.load(stream) for _ in range(4))
+        *arrays, shape = (_read_array(stream) for _ in range(4))
         record = cast(Any, kind)(tuple(arrays), shape)
     else:
-        record = np.load(stream)
+        record = _read_array(stream)
     return cast(Record, record)
 
 
@@ -65,3 +67,14 @@ def _arrays_of(record: Any) -> Iterator[Array]:
         yield from (record.data, record.indices, record.indptr, np.array(record.shape))
     else:
         yield record
+
+
+def _write_array(stream: IO[bytes], array: Array) -> None:
+    """Not as np.save does: np.load reads its header with `ast`, which in Python 3.11 can fail among threads."""
+    stream.write(json.dumps([array.dtype.str, array.shape]).encode() + b"\n")
+    stream.write(np.ravel(array).view(np.uint8).data)
+
+
+def _read_array(stream: IO[bytes]) -> Array:
+    kind, shape = json.loads(stream.readline())
+    return np.fromfile(stream, kind, math.prod(shape)).reshape(shape)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -13,7 +13,8 @@ import xxhash
 
 from mediastorm.corpus.duplicates import content_hash
 from mediastorm.errors import InputError
-from mediastorm.study.crew import duration
+from mediastorm.study.crew import Crew, duration
+from mediastorm.study.makers import Made, Maker
 
 FIRST_TEXTS = 16
 SAVE_SECONDS = 15  # aimed at; a killed run loses no more than the texts in hand
@@ -37,25 +38,35 @@ class Store:
             found = dict(database.execute(f"select key, value {_AMONG}", [json.dumps(keys)]))
         return [found[key] for key in keys]
 
-    def fill(
-        self, job: str, parts: Sequence[Texts], make: Callable[[list[str]], Sequence[bytes]], say: Callable[[str], None]
-    ) -> None:
+    def fill(self, job: str, parts: Sequence[Texts], maker: Maker, crew: Crew) -> None:
         """Make and save a value for each text that has none. Once the pace is known, say how long the rest takes."""
         with self._open() as database:
             lacking = [(part, keys) for part in parts if len(keys := _lacking(database, part())["key"])]
             left = pl.concat([keys for _, keys in lacking]).n_unique() if lacking else 0
-            size = FIRST_TEXTS
+            size, started = FIRST_TEXTS, deque[tuple[pl.Series, Callable[[], Made]]]()
+
+            def save_oldest() -> None:
+                nonlocal size, left
+                keys, made = started.popleft()
+                values, seconds = made()
+                with database:
+                    database.executemany("insert or ignore into made values (?, ?)", zip(keys, values, strict=True))
+                left, pace = left - len(keys), max(seconds, 1e-6) / len(keys)
+                size = max(min(4 * len(keys), int(SAVE_SECONDS / pace)), 1)
+                if seconds >= TELLING_SECONDS and left:
+                    crew.say(f"{job}: {left:,} texts to go, about {duration(left * pace / maker.lanes(crew))}")
+
             for part, _ in lacking:
                 waiting = _lacking(database, part())
+                for keys, _ in started:  # another period can have the same texts
+                    waiting = waiting.filter(~pl.col("key").is_in(keys.implode()))
                 while waiting.height:
-                    chunk, waiting, start = waiting[:size], waiting[size:], time.perf_counter()
-                    values = zip(chunk["key"], make(chunk["text"].to_list()), strict=True)
-                    with database:
-                        database.executemany("insert or ignore into made values (?, ?)", values)
-                    seconds, left = time.perf_counter() - start, left - chunk.height
-                    size = max(min(4 * size, int(SAVE_SECONDS * chunk.height / seconds)), 1)
-                    if seconds >= TELLING_SECONDS and left:
-                        say(f"{job}: {left:,} texts to go, about {duration(left * seconds / chunk.height)}")
+                    chunk, waiting = waiting[:size], waiting[size:]
+                    started.append((chunk["key"], maker.start(chunk["text"].to_list(), crew)))
+                    while len(started) >= 2 * maker.lanes(crew) - 1:  # spare batches keep all workers busy
+                        save_oldest()
+            while started:
+                save_oldest()
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
