@@ -84,12 +84,17 @@ def paper_corpus(folder: Path) -> tuple[Path, list[Path]]:
 
 
 def paper(folder: Path) -> None:
-    study, (file, later), seconds = folder / "study", paper_corpus(folder), []
+    study, (file, later) = folder / "study", paper_corpus(folder)
     tenth = corpus(folder / f"{PAPER_DAYS // 10}.parquet", days=PAPER_DAYS // 10, **PAPER)
-    for inputs in (tenth, file):
-        seconds.append(to_storms(f"{inputs.stem} days to storms", inputs, study))
-        print_recovery(study)
-    print(f"Ten times the days take {seconds[1] / seconds[0]:.1f} times as long")
+    seconds = []
+    for inputs, into in (
+        (tenth, folder / "tenth"),
+        (file, study),
+        (tenth, folder / "tenth"),
+    ):  # a machine's pace drifts
+        seconds.append(to_storms(f"{inputs.stem} days to storms", inputs, into))
+        print_recovery(into)
+    print(f"Ten times the days take {2 * seconds[1] / (seconds[0] + seconds[2]):.1f} times as long")
     timed("From storms to the report", "update", study)
     for day in later:
         appending = timed("One more day to storms", "update", study, day, "--until", "storms")

@@ -5,6 +5,7 @@ import pytest
 
 import mediastorm
 from mediastorm.corpus.simulator import PlantedStorm, Scenario, simulate
+from mediastorm.storms import tables
 from mediastorm.study import batches, intake, vectorising
 
 
@@ -35,3 +36,4 @@ def short_periods(monkeypatch):
     monkeypatch.setattr(intake, "PERIOD_ARTICLES", 1500)
     monkeypatch.setattr(batches, "HELD_BYTES", 1_000_000)
     monkeypatch.setattr(vectorising, "WARM_UP_ARTICLES", 3000)
+    monkeypatch.setattr(tables, "LEAST_PAST", 4096)

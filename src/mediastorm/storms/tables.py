@@ -1,12 +1,13 @@
 """The tables of storms and candidates as users read them."""
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from mediastorm.arrays import Array
+from mediastorm.arrays import Array, offsets
 from mediastorm.settings import StormRule, Surges
 from mediastorm.storms.coverage import Coverage, groups_of
 from mediastorm.storms.labels import describe
@@ -14,6 +15,7 @@ from mediastorm.storms.memo import NO_MEMO, Memo, mixed
 from mediastorm.storms.rules import Verdicts
 
 STORM_SAMPLE, CANDIDATE_SAMPLE, BACKGROUND_SAMPLE = 400, 12, 8_000  # headlines from which labels are made
+LEAST_PAST = 2**16  # articles
 COLUMNS = (
     *("storm_id", "label", "start", "peak", "end", "days", "articles", "outlets", "storm_outlets", "cut_off"),
     *("storm_outlets_at_once", "rise", "novelty", "key_terms", "headlines", "edited"),
@@ -29,14 +31,18 @@ def named(
     table, members = verdicts.table, verdicts.members
     sizes, is_storm = np.diff(members.indptr), table["failed"].is_null().to_numpy()
     rates = np.where(is_storm, STORM_SAMPLE, np.maximum(CANDIDATE_SAMPLE, 5 * sizes**0.5 - 20)) / sizes
-    rows = _background_rows(members.shape[1])
-    row_keys = mixed(rows, memo.version(coverage.days[rows]))
-    background = memo.recall("background", row_keys, pl.DataFrame, lambda some: headlines_of(rows[some]).to_frame())
+    pasts = _pasts(members)
+    # A label depends on the days of its own articles, and on those of its past.
+    until = np.maximum(coverage.spans(members)[1], coverage.days[pasts - 1])
 
     def work_out(groups: Array) -> pl.DataFrame:
-        return describe(_sample(members[groups], rates[groups], headlines_of), background.to_series(), language)
+        sample = _sample(members[groups], rates[groups], headlines_of)
+        backgrounds = _backgrounds(np.unique(pasts[groups]), coverage, headlines_of, memo)
+        of_title = pasts[groups][sample["group"].to_numpy()]
+        parts = (describe(sample.filter(of_title == past), titles, language) for past, titles in backgrounds.items())
+        return pl.concat(parts).sort("group")
 
-    keys = mixed(memo.keys(members, coverage.spans(members)[1]), is_storm, row_keys.sum())
+    keys = mixed(memo.keys(members, until), is_storm, pasts)
     table = table.hstack(memo.recall("labels", keys, pl.DataFrame, work_out).drop("group"))
     words = pl.col("key_terms").list.first().fill_null("story").str.to_lowercase().str.replace_all(r"\W+", "-")
     stem = pl.format("{}-{}", "start", words)
@@ -76,8 +82,20 @@ def _sample(members: sparse.csr_array, rates: Array, headlines_of: Headlines) ->
     return pl.DataFrame({"group": groups[sampled], "title": headlines_of(members.indices[sampled])})
 
 
-def _background_rows(articles: int) -> Array:
-    """Sample the corpus, less up to its last fifth. So a new day seldom changes the sample, and with it old labels."""
-    spare_bits = max(articles.bit_length() - 3, 0)
-    settled = articles >> spare_bits << spare_bits
-    return np.arange(0, settled, -(-settled // BACKGROUND_SAMPLE))
+def _pasts(members: sparse.csr_array) -> Array:
+    """Return how many of the corpus's first articles each group is set against: over half of those before its end.
+
+    So later days change no label, and no id.
+    """
+    ends = np.maximum(members.indices[members.indptr[1:] - 1], LEAST_PAST)
+    return np.asarray(np.minimum(1 << np.log2(ends).astype(np.int64), members.shape[1]))
+
+
+def _backgrounds(pasts: Array, coverage: Coverage, headlines_of: Headlines, memo: Memo) -> dict[int, pl.Series]:
+    """Return an even sample of the headlines of each past."""
+    samples = {past: np.arange(0, past, -(-past // BACKGROUND_SAMPLE)) for past in pasts.tolist() or [1]}
+    rows = np.concatenate(list(samples.values()))
+    keys = mixed(rows, memo.version(coverage.days[rows]))
+    titles = memo.recall("background", keys, pl.DataFrame, lambda some: headlines_of(rows[some]).to_frame()).to_series()
+    starts = offsets(np.array([*map(len, samples.values())])).tolist()
+    return {past: titles[start:end] for past, (start, end) in zip(samples, itertools.pairwise(starts), strict=True)}
