@@ -8,7 +8,7 @@ from scipy import sparse
 from mediastorm.arrays import Array
 from mediastorm.compiled import compiled
 from mediastorm.settings import Surges
-from mediastorm.storms.coverage import REACH_DAYS, Coverage
+from mediastorm.storms.coverage import REACH_DAYS, Coverage, groups_of, only
 from mediastorm.storms.joining import alike_pairs, merge_into_larger, overlapping_pairs
 from mediastorm.storms.matching import match_own_stories, match_signatures
 from mediastorm.storms.memo import Memo
@@ -60,8 +60,7 @@ def follow_matters(
             break
         of_round = memo.within(f"round-{number}")
         followed = _follow(risen.members, wording, coverage, settings, of_round)
-        rose = (followed.rises >= NEARLY * settings.min_rise) & (followed.novelties >= NEARLY * settings.min_novelty)
-        rose &= followed.sizes > 0
+        rose = followed.sizes > 0
         flat.append(replace(followed, members=risen.members).take(~rose))
         risen = followed.take(rose)
         risen = risen.merged(*overlapping_pairs(risen.members, settings.join_overlap))
@@ -82,10 +81,14 @@ def join_alike(matters: Matters, wording: Wording | None, least: float, memo: Me
 def _follow(
     seeds: sparse.csr_array, wording: Wording | None, coverage: Coverage, settings: Surges, memo: Memo
 ) -> Matters:
+    """Return each seed's matter. One that did not rise has its figures, and no article."""
+
     def work_out(groups: Array) -> Matters:
         some = seeds[groups]
         matches = match_signatures(some, wording, settings, memo) if wording else match_own_stories(some, coverage)
-        return Matters(*trace(some, matches, coverage, settings), matches.novelties)
+        members, rises = trace(some, matches, coverage, settings)
+        rose = (rises >= NEARLY * settings.min_rise) & (matches.novelties >= NEARLY * settings.min_novelty)
+        return Matters(only(members, rose[groups_of(members)]), rises, matches.novelties)
 
     if not wording:  # the user's coding is no part of a key
         return work_out(np.arange(seeds.shape[0]))

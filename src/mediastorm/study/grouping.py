@@ -126,4 +126,5 @@ def _episode_of_article(episodes: Path) -> Array:
 
 
 def _first_articles(episodes: Path) -> Array:
-    return np.unique(_episode_of_article(episodes), return_index=True)[1]
+    """Episodes are numbered in the order of their first articles."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(_episode_of_article(episodes)), prepend=-1))

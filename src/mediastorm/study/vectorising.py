@@ -97,7 +97,9 @@ def vectorise(
         for number in range(len(periods))
     ]
     missing = [number for number, file in enumerate(vectors) if not file.exists()]
-    others = _other_tallies(tallies, crew.building("Counting words", _count, jobs), missing, warm)
+    # The tally of all before each of the last periods is kept, so that a new day need not add them up again.
+    kept = {number: folder.work("tally-before", *tallies[:number]) for number in range(warm, len(periods))[-2:]}
+    others = _other_tallies(tallies, kept, crew.building("Counting words", _count, jobs), missing, warm)
     crew.build(
         "Weighing terms",
         _weigh,
@@ -107,19 +109,22 @@ def vectorise(
 
 
 def _other_tallies(
-    files: list[Path], counted: Iterator[Path], wanted: list[int], warm: int
+    files: list[Path], kept: dict[int, Path], counted: Iterator[Path], wanted: list[int], warm: int
 ) -> Iterator[tuple[int, Tally]]:
     """Yield for each wanted period, over its own terms, the tally of the earlier ones and the rest of the warm-up."""
-    total: list[Tally] = []
-    added = 0
+    added = max(
+        (number for number, file in kept.items() if number <= min(wanted, default=0) and file.exists()), default=0
+    )
+    total = [load(kept[added], Tally)] if added else []
     for number, _ in enumerate(counted):
         if number == warm - 1:
             for own in (each for each in wanted if each < warm):
                 rest = [load(file, Tally) for file in files[:warm] if file is not files[own]]
                 yield own, Tally.total(rest, load(files[own], Tally).terms)
         elif number >= warm and number in wanted:
-            parts = [*total, *(load(file, Tally) for file in files[added:number])]
-            total, added = (parts if number == wanted[-1] else [Tally.total(parts)]), number
+            total, added = [Tally.total([*total, *(load(file, Tally) for file in files[added:number])])], number
+            if number in kept:
+                save(kept[number], total[0])
             yield number, Tally.total(total, load(files[number], Tally).terms)
 
 
