@@ -26,8 +26,8 @@ def work_done(folder):
 
 def test_the_result_depends_on_neither_order_nor_files_nor_threads(small, tmp_path, short_periods):
     shuffled = small.articles.sample(fraction=1, shuffle=True, seed=0)
-    for number, part in enumerate(shuffled.iter_slices(6000)):
-        part.write_parquet(tmp_path / f"{9 - number}.parquet")
+    for number, part in enumerate(shuffled.iter_slices(500)):
+        part.write_parquet(tmp_path / f"{99 - number}.parquet")
     from_files = run(sorted(tmp_path.glob("*.parquet")), tmp_path / "a", threads=4)
     assert len(from_files.manifest["periods"]) > 5
     assert from_files.storms.height == 2

@@ -26,12 +26,14 @@ SAMPLE_ARTICLES = 400
 INDEXED = ("date", "day", "has_time", "outlet", "outlet_as_given")
 HASHES = {"content": "\0content", "others": "\0others"}  # no file's own column is so named
 
+Parts = list[tuple[frozenset[dt.date], pl.LazyFrame]]  # batches, with their days
+
 
 @dataclass
 class Pile:
     """Batches of articles, with what the index needs of them."""
 
-    parts: list[tuple[frozenset[dt.date], pl.LazyFrame]] = field(default_factory=list)  # with their days
+    parts: Parts = field(default_factory=list)
     indexes: list[pl.DataFrame] = field(default_factory=list)
     rejects: list[pl.DataFrame] = field(default_factory=lambda: [rejects.SCHEMA.to_frame()])
     samples: list[pl.DataFrame] = field(default_factory=list)
@@ -53,10 +55,11 @@ class Pile:
     def sample(self) -> pl.DataFrame:
         return sampled(pl.concat(self.samples))
 
-    def on(self, days: frozenset[dt.date]) -> list[pl.LazyFrame]:
-        """Return the articles of some consecutive days."""
-        wanted = pl.col("day").is_between(min(days), max(days))
-        return [part.filter(wanted) for own, part in self.parts if not own.isdisjoint(days)]
+
+def on_days(parts: Parts, days: frozenset[dt.date]) -> Parts:
+    """Return the articles of some consecutive days."""
+    wanted = pl.col("day").is_between(min(days), max(days))
+    return [(own & days, part.filter(wanted)) for own, part in parts if not own.isdisjoint(days)]
 
 
 def sampled(articles: pl.DataFrame) -> pl.DataFrame:

@@ -1,7 +1,8 @@
 """Taking articles into a study: put in order, split into periods, and indexed."""
 
+import datetime as dt
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from mediastorm.corpus.outlets import warn_of_idle_filters
 from mediastorm.corpus.stacking import stack
 from mediastorm.errors import InputError
 from mediastorm.settings import Reading
-from mediastorm.study.batches import HASHES, Pile, read_pile, with_hashes
+from mediastorm.study.batches import HASHES, Parts, Pile, on_days, read_pile, with_hashes
 from mediastorm.study.corpus import Corpus
 from mediastorm.study.crew import Crew
 from mediastorm.study.folder import DATA, Folder, Manifest
@@ -25,6 +26,7 @@ from mediastorm.study.pieces import save_table, scan_table
 
 PERIOD_ARTICLES = 20_000  # a period ends with the day on which it reaches this many
 PERIOD_ROW_GROUP = 2_000
+TASK_ARTICLES = 120_000  # the most that one task stores, unless they are one period
 
 
 def take_in(folder: Folder, inputs: Sequence[Input], reading: Reading, crew: Crew) -> tuple[Corpus, Manifest]:
@@ -107,13 +109,13 @@ def _store(
     if index.is_empty():
         reasons = "; ".join(pl.concat(pile.rejects)["reason"].unique().sort())
         raise InputError(f"no article is left, since every row was rejected: {reasons}. Check those columns or flags.")
-    jobs = []
+    days, sizes = {}, {}
     for period in _by_period(index[0 if settled is None else settled.height :]):
         hashes = (period[name].to_numpy().tobytes() for name in HASHES)
         file = folder.table(f"articles-{period['day'][0]}", period["date"].dtype, *hashes)
-        jobs.append((file, pile.on(frozenset(period["day"].unique())), pile.large))
-    crew.build("Storing articles", _write_period, jobs)
-    periods, rejected = [*earlier, *(file for file, *_ in jobs)], pl.concat(pile.rejects).unique().sort(pl.all())
+        days[file], sizes[file] = frozenset(period["day"].unique()), period.height
+    crew.build("Storing articles", _write_periods, _storing(days, max(sizes.values()), pile))
+    periods, rejected = [*earlier, *days], pl.concat(pile.rejects).unique().sort(pl.all())
     rejects_file = folder.table("rejects", rejected.hash_rows().to_numpy().tobytes())
     corpus = Corpus(periods, folder.table("index", *periods), rejects_file, folder.table("sample", *periods))
     folder.meanwhile(save_table, corpus.index_file, index)
@@ -128,9 +130,24 @@ def _by_period(index: pl.DataFrame) -> list[pl.DataFrame]:
     return [index[start:end] for start, end in itertools.pairwise(starts)]
 
 
-def _write_period(target: Path, parts: list[pl.LazyFrame], compress: bool) -> None:
-    articles = stack(parts).sort("date", *HASHES.values()).drop(*HASHES.values()).collect()
-    save_table(target, articles, compress, PERIOD_ROW_GROUP)
+def _storing(days: dict[Path, frozenset[dt.date]], largest: int, pile: Pile) -> Iterator[tuple[Any, ...]]:
+    """Where a period needs a few rows each of many batches, one task reads them for several periods."""
+    missing = [file for file in days if not file.exists()]
+    batches = max((len(on_days(pile.parts, days[file])) for file in missing[::10]), default=0)
+    step = max(min(batches // 10, TASK_ARTICLES // largest), 1)
+    for start in range(0, len(missing), step):
+        own = {file: days[file] for file in missing[start : start + step]}
+        yield list(own)[-1], own, on_days(pile.parts, frozenset().union(*own.values())), pile.large
+
+
+def _write_periods(_last: Path, periods: dict[Path, frozenset[dt.date]], parts: Parts, compress: bool) -> None:
+    if len(periods) > 1:
+        parts = [(days, part.collect().lazy()) for days, part in parts]
+    for target, days in periods.items():
+        articles = stack([part for _, part in on_days(parts, days)])
+        save_table(
+            target, articles.sort("date", *HASHES.values()).drop(*HASHES.values()).collect(), compress, PERIOD_ROW_GROUP
+        )
 
 
 def _periods(days: pl.Series) -> Array:
