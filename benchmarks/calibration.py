@@ -12,7 +12,7 @@ import polars as pl
 from mediastorm.analyses import influence
 from mediastorm.analyses.catalogue import ALL, WITHOUT_STORM
 from mediastorm.analyses.gatekeeping import gatekeeping
-from mediastorm.analyses.material import Material
+from mediastorm.analyses.inputs import AnalysisInputs
 from mediastorm.analyses.topic_skew import topic_skew
 from mediastorm.corpus.simulator import Scenario, simulate
 from mediastorm.corpus.simulator.wordlists import TOPIC_NAMES
@@ -23,7 +23,7 @@ PLANTED = dataclasses.replace(NULL, lead_hours=24, spill_over=0.1, topic_skew=0.
 LEVEL = 0.05
 
 
-def true_material(scenario: Scenario) -> Material:
+def true_material(scenario: Scenario) -> AnalysisInputs:
     simulation = simulate(scenario)
     outlets, storms = simulation.outlets, simulation.storms
     first_day = pl.select(pl.lit(scenario.start).cast(pl.Int32)).item()
@@ -43,7 +43,7 @@ def true_material(scenario: Scenario) -> Material:
     )
     members = articles.drop_nulls("storm")
     onset = pl.col("start").cast(pl.Int32) - first_day
-    return Material(
+    return AnalysisInputs(
         articles,
         members,
         storms.select(storm_id="name", onset=onset, topic=number("topic", TOPIC_NAMES, 1)),
@@ -57,16 +57,16 @@ def true_material(scenario: Scenario) -> Material:
 
 
 def p_values(scenario: Scenario) -> dict[str, float]:
-    material = true_material(scenario)
-    nodes = influence.network(material, influence.leading_outlets(material))[0].filter(sample=ALL)
-    outlets = material.outlets["outlet"]
-    rises = gatekeeping(material)[2].filter(sample=WITHOUT_STORM)
+    inputs = true_material(scenario)
+    nodes = influence.network(inputs, influence.leading_outlets(inputs))[0].filter(sample=ALL)
+    outlets = inputs.outlets["outlet"]
+    rises = gatekeeping(inputs)[2].filter(sample=WITHOUT_STORM)
     return {
         "influence: any outlet, adjusted": nodes["p_adjusted"].min(),
         "influence: the largest outlet": nodes.filter(node=outlets[0])["p_value"].item(),
         "influence: the planted leader": nodes.filter(node=outlets[scenario.leader])["p_value"].item(),
         **{f"gatekeeping: {name}": p for name, p in rises.select("measure", "p_value").rows()},
-        **{f"topic skew: {name}": p for name, p in topic_skew(material).select("measure", "p_value").rows()},
+        **{f"topic skew: {name}": p for name, p in topic_skew(inputs).select("measure", "p_value").rows()},
     }
 
 

@@ -15,8 +15,8 @@ import polars as pl
 import mediastorm
 from mediastorm.cli import printing_events
 from mediastorm.metrics.clusters import bcubed
+from mediastorm.pipeline.stories.event_features import recognised
 from mediastorm.settings import Settings
-from mediastorm.study.featuring import recognised
 
 
 def with_entities(name: str, cache: Path) -> Path:

@@ -22,12 +22,13 @@ from sentence_transformers import SentenceTransformer, util
 
 import mediastorm
 from mediastorm.metrics.clusters import bcubed
+from mediastorm.pipeline.models import encoder as encoding
+from mediastorm.pipeline.stories import paper as graphing
 from mediastorm.settings import PAPER_MODEL, SEMANTIC_MODEL, Settings
-from mediastorm.study import encoding, graphing
-from mediastorm.study.crew import hired
 from mediastorm.vectors.neural import models
 from mediastorm.vectors.neural.folds import deal
 from mediastorm.vectors.neural.windows import whole_text
+from mediastorm.workers import start_workers
 
 DATA = Path(os.environ["MEDIASTORM_DATA"])
 SHORT = {"gva": "2017-03-01", "allsides": "2020-04-01"}  # the first days of the short sets
@@ -54,8 +55,8 @@ def stories_by(method: str, threshold: float | None, name: str, short: bool, opt
     if method != RECIPE:
         return articles["story"], articles["story_id"]
     texts, chosen = articles.select(whole_text()).to_series(), {"method": "semantic", "model": SEMANTIC_MODEL}
-    with hired(1, False) as crew:
-        store = encoding.encode(options.cache, [lambda: texts], Settings.of(chosen), crew)
+    with start_workers(1, False) as workers:
+        store = encoding.encode(options.cache, [lambda: texts], Settings.of(chosen), workers)
     return articles["story"], communities(encoding.stored_vectors(store, texts), threshold)
 
 

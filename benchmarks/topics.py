@@ -20,15 +20,15 @@ import mediastorm
 from mediastorm.analyses import lda
 from mediastorm.arrays import locate
 from mediastorm.metrics.coherence import coherence
+from mediastorm.pipeline import topics as marking
+from mediastorm.pipeline.ingest.partitions import Corpus
+from mediastorm.pipeline.vectors import count_words, periods_of
 from mediastorm.settings import Settings
-from mediastorm.study import marking
-from mediastorm.study.crew import hired
-from mediastorm.study.folder import writing
-from mediastorm.study.intake import Corpus
-from mediastorm.study.pieces import load
-from mediastorm.study.vectorising import count_words, periods_of
+from mediastorm.storage.files import load
+from mediastorm.storage.folder import writing
 from mediastorm.vectors.language import calendar_terms
 from mediastorm.vectors.sparse import Vectors
+from mediastorm.workers import start_workers
 
 
 def mallet(articles: Vectors, work: Path, seed: int) -> tuple[float, np.ndarray]:
@@ -62,17 +62,17 @@ def main() -> None:
         corpus = pl.read_parquet(options.corpus).gather_every(options.every)
         study = mediastorm.run(corpus, work / "study", until="stories", progress=False)
         language = study.manifest["language"]
-        with writing(study.path) as folder, hired(1, False) as crew:
+        with writing(study.path) as folder, start_workers(1, False) as workers:
             periods = periods_of(Corpus.of(study.path, study.manifest))
-            counts = count_words(folder, periods, study.settings.lexical, language, crew)
+            counts = count_words(folder, periods, study.settings.lexical, language, workers)
             articles = marking.uses_of(Vectors.stack([load(file, Vectors) for file in counts]))
             articles = articles.over(np.setdiff1d(articles.terms, calendar_terms(language)))
             lda.infer(lda.fit(articles.take(slice(1000)), 2, 0), articles.take(slice(100)))  # compiles
             seconds, scores = [], []
             for seed in range(options.seeds):
                 start, settings = time.perf_counter(), Settings.of({"seed": seed})
-                model, _, fitting = marking.start_fitting(folder, counts, periods, settings, language, crew)
-                marking.infer_topics(folder, model, fitting, counts, crew)
+                model, _, fitting = marking.start_fitting(folder, counts, periods, settings, language, workers)
+                marking.infer_topics(folder, model, fitting, counts, workers)
                 seconds.append(time.perf_counter() - start)
                 fitted = load(model, lda.Model)
                 scores.append(coherence(locate(articles.terms, fitted.terms)[fitted.top_columns()], articles.matrix))

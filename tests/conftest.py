@@ -5,8 +5,10 @@ import pytest
 
 import mediastorm
 from mediastorm.corpus.simulator import PlantedStorm, Scenario, simulate
+from mediastorm.pipeline import vectors as vectorising
+from mediastorm.pipeline.ingest import partitions as intake
+from mediastorm.pipeline.ingest import pending as batches
 from mediastorm.storms import tables
-from mediastorm.study import batches, intake, vectorising
 
 
 @pytest.fixture(scope="session")

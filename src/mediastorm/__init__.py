@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 from mediastorm.errors import InputError
 
 if TYPE_CHECKING:
+    from mediastorm.api.evaluate import evaluate
+    from mediastorm.api.read import read
+    from mediastorm.api.run import check, run, update
+    from mediastorm.api.sweep import sweep
+    from mediastorm.api.train import train
     from mediastorm.report.review import score_review
-    from mediastorm.study.evaluating import evaluate
-    from mediastorm.study.loading import read
     from mediastorm.study.results import Study
     from mediastorm.study.results import Study as open
-    from mediastorm.study.running import check, run, update
-    from mediastorm.study.sweeping import sweep
-    from mediastorm.study.training import train
 
 __all__ = [
     "InputError",
@@ -30,16 +30,16 @@ __all__ = [
 ]
 
 _HOMES = {
-    "read": "study.loading.read",
+    "read": "api.read.read",
     "Study": "study.results.Study",
     "open": "study.results.Study",
-    "check": "study.running.check",
-    "run": "study.running.run",
-    "update": "study.running.update",
+    "check": "api.run.check",
+    "run": "api.run.run",
+    "update": "api.run.update",
     "score_review": "report.review.score_review",
-    "sweep": "study.sweeping.sweep",
-    "evaluate": "study.evaluating.evaluate",
-    "train": "study.training.train",
+    "sweep": "api.sweep.sweep",
+    "evaluate": "api.evaluate.evaluate",
+    "train": "api.train.train",
 }
 
 

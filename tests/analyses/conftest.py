@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from mediastorm.analyses.material import Material
+from mediastorm.analyses.inputs import AnalysisInputs
 from mediastorm.corpus.outlet_matching import describe_outlets
 from mediastorm.corpus.outlet_tables import read_outlet_tables
 from mediastorm.settings import Analyses, Reading, StormRule
@@ -13,7 +13,7 @@ USUAL = {"day": 0, "hour": None, "outlet": "a", "storm": None, "story": None, "t
 
 
 def _material(rows, outlets=None, cut_off=(), topics=2, **more):
-    """Build material from articles that differ from USUAL. Each is its own story, and every storm is on topic 1."""
+    """Build inputs from articles that differ from USUAL. Each is its own story, and every storm is on topic 1."""
     given = pl.DataFrame([USUAL | row for row in rows], infer_schema_length=None)
     names = given["outlet"].unique().sort()
     articles = (
@@ -35,7 +35,7 @@ def _material(rows, outlets=None, cut_off=(), topics=2, **more):
         name: np.bincount(table["outlet"], minlength=len(names))
         for name, table in (("articles", articles), ("storm_articles", members))
     }
-    return Material(
+    return AnalysisInputs(
         articles,
         members,
         storms.with_columns(storm_id=storm_id, label=storm_id, cut_off=pl.col("storm").is_in(cut_off), topic=1),
@@ -50,5 +50,5 @@ def _material(rows, outlets=None, cut_off=(), topics=2, **more):
 
 
 @pytest.fixture
-def material():
+def inputs():
     return _material

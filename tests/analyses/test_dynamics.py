@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from mediastorm.analyses.dynamics import FIRST_LATE_DAY, has_two_peaks, summarise
-from mediastorm.analyses.making import make_all, make_by
+from mediastorm.analyses.tables import make_all, make_by
 from mediastorm.settings import StormRule
 
 OUTLETS = {
@@ -16,7 +16,7 @@ OUTLETS = {
 
 
 @pytest.fixture
-def three_storms(material):
+def three_storms(inputs):
     """Day 4 is missing from the corpus. Storm 2 is cut off, and outlet d is not described."""
     background = [{"day": day, "outlet": "d"} for day in range(10) if day != 4]
     first = [(2, "a"), (3, "a"), (3, "b"), (3, "c"), (5, "d")]
@@ -24,7 +24,7 @@ def three_storms(material):
     rows += [{"day": 6, "storm": 1}, {"day": 7, "storm": 1}, {"day": 8, "storm": 2}, {"day": 9, "storm": 2}]
     rows += [{"day": 2, "story": 1}, {"day": 6, "story": 1}, {"day": 0, "story": 2}, {"day": 3, "story": 2}]
     rule = StormRule(min_window_articles=2, min_share=0.6, window_days=2)
-    return material(background + rows, OUTLETS, cut_off=[2], rule=rule)
+    return inputs(background + rows, OUTLETS, cut_off=[2], rule=rule)
 
 
 @pytest.fixture
@@ -66,9 +66,9 @@ def test_the_panel_has_a_row_for_each_day_on_which_a_covering_outlet_published(t
     assert tables["panel"].filter(storm_id="s1")["storm_mode"].to_list() == [False, True]
 
 
-def test_outlets_that_cannot_be_ordered_share_a_rank(material):
+def test_outlets_that_cannot_be_ordered_share_a_rank(inputs):
     rows = [("a", 0, 9), ("b", 0, 11), ("c", 0, None), ("d", 1, None), ("e", 1, None), ("a", 1, 5)]
-    storm = material([{"outlet": outlet, "day": day, "hour": hour, "storm": 0} for outlet, day, hour in rows])
+    storm = inputs([{"outlet": outlet, "day": day, "hour": hour, "storm": 0} for outlet, day, hour in rows])
     ranks = make_all(storm)["storm_firsts"].table.select("outlet", "rank").rows()
     assert dict(ranks) == {"a": 1, "b": 2, "c": 1, "d": 4, "e": 4}
 

@@ -1,7 +1,7 @@
 import pytest
 
 from mediastorm.analyses.catalogue import ALL, WITHOUT_STORM
-from mediastorm.analyses.making import make_all
+from mediastorm.analyses.tables import make_all
 
 
 @pytest.fixture
@@ -17,16 +17,16 @@ def rows():
     ]
 
 
-def test_shares_are_means_over_the_covering_outlets_and_missing_days_are_null(material, rows):
-    curves = make_all(material(rows))["gatekeeping"].table
+def test_shares_are_means_over_the_covering_outlets_and_missing_days_are_null(inputs, rows):
+    curves = make_all(inputs(rows))["gatekeeping"].table
     every, without = (dict(curves.filter(sample=sample)["day", "share"].rows()) for sample in (ALL, WITHOUT_STORM))
     days = (-11, -10, -1, 0, 1, 2, 3)
     assert [every[day] for day in days] == [None, 0.125, 0.375, 0.45, 0.375, None, 0.125]
     assert [without[day] for day in days] == [None, 0.125, 0.125, 0.125, 0.375, None, 0.125]
 
 
-def test_the_rise_is_from_the_earlier_mean_to_the_later_mean_or_peak(material, rows):
-    effects = make_all(material(rows))["gatekeeping_effect"].table
+def test_the_rise_is_from_the_earlier_mean_to_the_later_mean_or_peak(inputs, rows):
+    effects = make_all(inputs(rows))["gatekeeping_effect"].table
     rises = {(sample, measure): rise for sample, measure, rise in effects["sample", "measure", "rise"].rows()}
     assert rises[ALL, "peak"] == pytest.approx(0.45 - 0.15)
     assert rises[WITHOUT_STORM, "peak"] == pytest.approx(0.25)
@@ -34,14 +34,14 @@ def test_the_rise_is_from_the_earlier_mean_to_the_later_mean_or_peak(material, r
     assert effects["p_value"].null_count() == 4
 
 
-def test_a_storm_with_no_days_before_it_gives_no_table(material, rows):
-    outcome = make_all(material([row for row in rows if row["day"] >= 9]))["gatekeeping_effect"]
+def test_a_storm_with_no_days_before_it_gives_no_table(inputs, rows):
+    outcome = make_all(inputs([row for row in rows if row["day"] >= 9]))["gatekeeping_effect"]
     assert outcome.table is None
     assert "Add earlier days" in outcome.note
 
 
-def test_the_hits_of_a_search_get_no_gatekeeping_or_topic_skew(material, rows):
-    outcomes = make_all(material(rows, whole_outputs=False))
+def test_the_hits_of_a_search_get_no_gatekeeping_or_topic_skew(inputs, rows):
+    outcomes = make_all(inputs(rows, whole_outputs=False))
     refused = {name for name, outcome in outcomes.items() if "keyword search" in (outcome.note or "")}
     assert refused == {"gatekeeping", "gatekeeping_storms", "gatekeeping_effect", "topic_shares", "topic_skew"}
     assert all(outcomes[name].table is None for name in refused)

@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 from mediastorm.analyses import lda
-from mediastorm.analyses.making import make_all
+from mediastorm.analyses.tables import make_all
 from mediastorm.analyses.topic_skew import gini
 from mediastorm.vectors.sparse import Vectors
 
@@ -26,9 +26,9 @@ def test_gini_is_half_the_relative_mean_difference():
     assert gini(shares) == pytest.approx(np.abs(shares[:, None] - shares).mean() / shares.mean() / 2)
 
 
-def test_storm_articles_are_set_against_all_others_that_have_a_topic(material):
+def test_storm_articles_are_set_against_all_others_that_have_a_topic(inputs):
     rows = [{"topic": topic, "storm": 0} for topic in (1, 1, 1, 2, 0)] + [{"topic": topic} for topic in (1, 2, 2, 2, 0)]
-    outcomes = make_all(material(rows))
+    outcomes = make_all(inputs(rows))
     shares = outcomes["topic_shares"].table["topic", "storms", "storm_share", "other_share", "difference"]
     assert shares.rows() == [(1, 1, 0.75, 0.25, 0.5), (2, 0, 0.25, 0.75, -0.5)]
     skew = outcomes["topic_skew"].table

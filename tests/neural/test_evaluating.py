@@ -10,7 +10,7 @@ from mediastorm import InputError
 from mediastorm.cli import app
 from mediastorm.metrics.clusters import bcubed, pairwise
 from mediastorm.metrics.correlation import pearson, r_interval
-from mediastorm.study.encoding import SAMPLE_TEXTS
+from mediastorm.pipeline.models.encoder import SAMPLE_TEXTS
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -9,9 +9,11 @@ import pytest
 import mediastorm
 from mediastorm import InputError
 from mediastorm.metrics.clusters import bcubed
+from mediastorm.pipeline.ingest import partitions as intake
+from mediastorm.pipeline.models import runner as makers
+from mediastorm.pipeline.stories import paper as graphing
+from mediastorm.storage.files import load
 from mediastorm.stories.neighbours import Pairs
-from mediastorm.study import graphing, intake, makers
-from mediastorm.study.pieces import load
 
 
 @pytest.fixture
@@ -172,7 +174,7 @@ def test_a_clusters_workers_do_the_encoding_and_give_the_same_stories(paper, new
     monkeypatch.setattr(intake, "PERIOD_ARTICLES", 40)
     local = paper(news(2), full_precision=True).articles
     shutil.rmtree(tmp_path / "study")
-    monkeypatch.setattr(makers.Maker, "timed", None)  # in this process only
+    monkeypatch.setattr(makers.ModelRunner, "timed", None)  # in this process only
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
         Client(cluster) as client,

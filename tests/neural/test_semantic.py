@@ -11,15 +11,17 @@ from scipy.spatial import distance
 import mediastorm
 from mediastorm import InputError
 from mediastorm.metrics.clusters import bcubed
+from mediastorm.pipeline.ingest import partitions as intake
+from mediastorm.pipeline.models import cache as store
+from mediastorm.pipeline.models import runner as makers
+from mediastorm.pipeline.models.encoder import SAMPLE_TEXTS, encode, semantic_vectors
 from mediastorm.settings import Settings, Stories
 from mediastorm.stories.episodes import find_episodes
 from mediastorm.stories.neighbours import MOST_NEIGHBOURS, find_neighbours
-from mediastorm.study import intake, makers, store
-from mediastorm.study.crew import hired
-from mediastorm.study.encoding import SAMPLE_TEXTS, encode, semantic_vectors
 from mediastorm.vectors.blending import blend
 from mediastorm.vectors.neural.encoders import identify, unit, unit_vectors
 from mediastorm.vectors.sparse import Vectors
+from mediastorm.workers import start_workers
 
 
 @pytest.fixture
@@ -83,8 +85,8 @@ def test_the_planted_storms_are_found_and_the_report_names_the_encoder(semantic,
 def test_the_opening_counts_as_much_as_the_whole(hashing, tmp_path):
     texts, encoder = pl.Series(["one two three four", "one two", "five"]), hashing()
     settings = Settings.of({"method": "semantic", "model": "mine", "opening_characters": 7})
-    with hired(1, False, encoder=encoder) as crew:
-        found = semantic_vectors(encode(tmp_path, [lambda: texts], settings, crew), texts, 7)
+    with start_workers(1, False, encoder=encoder) as workers:
+        found = semantic_vectors(encode(tmp_path, [lambda: texts], settings, workers), texts, 7)
     whole, opening, short = unit(np.array(encoder.encode(texts.to_list())))
     assert found == pytest.approx(unit(np.array([whole + opening, opening, short])), abs=1e-3)
 
@@ -129,11 +131,11 @@ def test_batches_shrink_to_what_takes_seconds_and_the_time_left_is_told(tmp_path
         sizes.append(len(texts))
         return [text.encode() for text in texts]
 
-    texts, kept = pl.Series(map(str, range(1000))), store.Store.of(tmp_path, "test", "model")
+    texts, kept = pl.Series(map(str, range(1000))), store.ModelCache.of(tmp_path, "test", "model")
     kept.fill(
         "Encoding",
         [lambda: texts[:600], lambda: texts[400:]],
-        makers.Maker("model", slowly),
+        makers.ModelRunner("model", slowly),
         SimpleNamespace(say=lines.append, remote=False),
     )
     assert lines[0] == "Encoding: 984 texts to go, about 8 minutes"

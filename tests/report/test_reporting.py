@@ -16,7 +16,7 @@ from mediastorm.report.figures import FIGURES
 from mediastorm.report.methods import methods
 from mediastorm.report.phases import phases_of
 from mediastorm.settings import Settings, Stories
-from mediastorm.study import reporting
+from mediastorm.study import report as reporting
 
 QUICK = {"topics": 4, "progress": False}
 

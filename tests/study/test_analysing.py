@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 import mediastorm
 from mediastorm import InputError
 from mediastorm.analyses.catalogue import CATALOGUE
-from mediastorm.study import marking
+from mediastorm.pipeline import topics as marking
 
 
 def run(articles, folder, **settings):

@@ -6,8 +6,8 @@ from distributed import Client, LocalCluster, WorkerPlugin
 from polars.testing import assert_frame_equal
 
 import mediastorm
-from mediastorm import InputError
-from mediastorm.study import batches, crew
+from mediastorm import InputError, workers
+from mediastorm.pipeline.ingest import pending as batches
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,7 @@ def test_bad_input_on_a_worker_is_still_a_clear_error(client, files, tmp_path):
 
 
 def test_an_address_with_no_scheduler_is_named(small, tmp_path, monkeypatch):
-    monkeypatch.setattr(crew, "CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.5)
     with socket.socket() as unused, pytest.raises(InputError, match="no Dask scheduler answers"):
         unused.bind(("127.0.0.1", 0))
         mediastorm.run(small.articles, tmp_path, scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")

@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 
 import mediastorm
 from mediastorm import InputError
-from mediastorm.study.folder import writing
+from mediastorm.storage.folder import writing
 
 QUICK = {"until": "storms", "progress": False}
 KILL_AT_NTH_FILE = """

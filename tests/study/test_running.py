@@ -7,7 +7,8 @@ from polars.testing import assert_frame_equal
 
 import mediastorm
 from mediastorm import InputError
-from mediastorm.study import grouping, vectorising
+from mediastorm.pipeline import vectors as vectorising
+from mediastorm.pipeline.stories import linking as grouping
 from mediastorm.study.results import TABLES
 
 
@@ -69,7 +70,7 @@ def test_a_new_storm_threshold_redoes_no_earlier_stage(small, tmp_path, monkeypa
     small.articles.write_parquet(tmp_path / "news.parquet")
     first = run(tmp_path / "news.parquet", tmp_path / "study")
     done = work_done(tmp_path / "study")
-    monkeypatch.setattr("mediastorm.study.batches.read_articles", None)
+    monkeypatch.setattr("mediastorm.pipeline.ingest.pending.read_articles", None)
     second = run(tmp_path / "news.parquet", tmp_path / "study", min_days=20)
     assert work_done(tmp_path / "study") == done
     assert (first.storms.height, second.storms.height) == (2, 1)

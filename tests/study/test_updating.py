@@ -11,8 +11,9 @@ from polars.testing import assert_frame_equal
 import mediastorm
 from mediastorm import InputError
 from mediastorm.corpus.simulator import PlantedStorm, Scenario, simulate
+from mediastorm.pipeline import vectors as vectorising
+from mediastorm.storage import origins
 from mediastorm.storms import matters, tables
-from mediastorm.study import origins, vectorising
 
 QUICK = {"until": "storms", "progress": False}
 day = pl.col("date").dt.date()

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mediastorm.analyses.catalogue import ALL, NO_TOPIC, WITHOUT_STORM
-from mediastorm.analyses.material import Material, cross_count
+from mediastorm.analyses.inputs import AnalysisInputs, cross_count
 from mediastorm.arrays import Array
 from mediastorm.metrics.resampling import estimate, if_enough, mean_estimate, means, p_value, ratio, resample
 
@@ -18,12 +18,12 @@ FEWEST_DAYS = 3  # that a window needs on each side of its start
 DRAWS = 999
 
 
-def gatekeeping(material: Material) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+def gatekeeping(inputs: AnalysisInputs) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """Return the mean curves, each storm's curves and the rises."""
-    seed, rng = material.settings.seed, np.random.default_rng(material.settings.seed)
+    seed, rng = inputs.settings.seed, np.random.default_rng(inputs.settings.seed)
     storms, around_onsets, drawn = [], [], []
-    for storm, windows in _windows(material):
-        onset = material.storms["onset"][storm]
+    for storm, windows in _windows(inputs):
+        onset = inputs.storms["onset"][storm]
         if _usable(windows[:, onset]).all():
             placebos = windows[1, onset % 7 :: 7]  # the same weekday, and never with the storm's own articles
             storms.append(storm)
@@ -33,7 +33,7 @@ def gatekeeping(material: Material) -> tuple[pl.DataFrame, pl.DataFrame, pl.Data
     placebo = np.reshape(drawn, (len(storms), DRAWS, len(DAYS)))
     placebo_curves = _mean(placebo, 0)
     by_chance = _rises(_mean(_less_before(placebo), 0), _mean(_after(placebo), 0))
-    ids, taken = material.storms["storm_id"].gather(storms), resample(len(storms), seed)
+    ids, taken = inputs.storms["storm_id"].gather(storms), resample(len(storms), seed)
 
     parts = []
     for number, sample in enumerate((ALL, WITHOUT_STORM)):
@@ -54,16 +54,16 @@ def gatekeeping(material: Material) -> tuple[pl.DataFrame, pl.DataFrame, pl.Data
     return (curves, each_storm, effects) if storms else (curves.clear(), each_storm, effects.clear())
 
 
-def _windows(material: Material) -> Iterator[tuple[int, Array]]:
+def _windows(inputs: AnalysisInputs) -> Iterator[tuple[int, Array]]:
     """Yield for each storm its topic's shares by sample, by the day that a window is around, and by day in that."""
-    articles = material.articles.select("outlet", "day", "story", "topic").filter(pl.col("topic") != NO_TOPIC)
+    articles = inputs.articles.select("outlet", "day", "story", "topic").filter(pl.col("topic") != NO_TOPIC)
     count = functools.partial(
-        cross_count, down="outlet", across="day", shape=(material.outlets.height, len(material.observed))
+        cross_count, down="outlet", across="day", shape=(inputs.outlets.height, len(inputs.observed))
     )
     output, of_topic = count(articles), functools.cache(lambda topic: count(articles.filter(topic=topic)))
-    in_stories = articles.join(material.members, on="story", how="semi")
-    for storm, members in material.by_storm().items():
-        if (topic := material.storms["topic"][storm]) is None:
+    in_stories = articles.join(inputs.members, on="story", how="semi")
+    for storm, members in inputs.by_storm().items():
+        if (topic := inputs.storms["topic"][storm]) is None:
             continue
         outlets = members["outlet"].unique().sort().to_numpy()
         own = in_stories.join(members, on="story", how="semi")

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from mediastorm.analyses.catalogue import ALL, WITHOUT_WIRE
-from mediastorm.analyses.material import Material
+from mediastorm.analyses.inputs import AnalysisInputs
 from mediastorm.arrays import Array
 from mediastorm.compiled import compiled
 from mediastorm.metrics.resampling import estimate, if_enough, resample, two_sided
@@ -27,31 +27,31 @@ class Leads:
     ties: int
 
 
-def leading_outlets(material: Material) -> pl.DataFrame:
+def leading_outlets(inputs: AnalysisInputs) -> pl.DataFrame:
     """Return the `number` and the `node` of each outlet in the main network."""
-    return grouped_outlets(material, "outlet")
+    return grouped_outlets(inputs, "outlet")
 
 
-def grouped_outlets(material: Material, column: str) -> pl.DataFrame:
-    top = _by_coverage(material).head(material.settings.network_outlets)
+def grouped_outlets(inputs: AnalysisInputs, column: str) -> pl.DataFrame:
+    top = _by_coverage(inputs).head(inputs.settings.network_outlets)
     return top.select("number", node=pl.selectors.by_name(column).as_expr().cast(pl.String)).drop_nulls()
 
 
-def reliable_national_outlets(material: Material) -> pl.DataFrame:
-    chosen = _by_coverage(material).filter(scope="national", reliability="reliable")
+def reliable_national_outlets(inputs: AnalysisInputs) -> pl.DataFrame:
+    chosen = _by_coverage(inputs).filter(scope="national", reliability="reliable")
     return chosen.head(NATIONAL_OUTLETS).select("number", node="outlet")
 
 
-def network(material: Material, outlets: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+def network(inputs: AnalysisInputs, outlets: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """Return the nodes, the edges and the ties of the network among some outlets, with wire copy and without."""
-    among = material.members.join(
+    among = inputs.members.join(
         outlets.select(outlet=pl.col("number").cast(pl.Int32), node=pl.col("node").rank("dense") - 1),
         on="outlet",
         maintain_order="left",
     )
     nodes = outlets.group_by("node").agg(outlets=pl.len()).sort("node")
     parts = [
-        [table.with_columns(sample=pl.lit(sample)) for table in _network(members, nodes, material.settings.seed)]
+        [table.with_columns(sample=pl.lit(sample)) for table in _network(members, nodes, inputs.settings.seed)]
         for sample, members in ((ALL, among), (WITHOUT_WIRE, among.filter(~pl.col("wire"))))
     ]
     ranked, edges, ties = (pl.concat(both) for both in zip(*parts, strict=True))
@@ -76,8 +76,8 @@ def find_leads(articles: pl.DataFrame, outlets: Array, rng: np.random.Generator)
     return Leads(edges, shuffled / SHUFFLES, nets, int(with_ties.sum() - edges.sum()))
 
 
-def _by_coverage(material: Material) -> pl.DataFrame:
-    covering = material.outlets.with_row_index("number").filter(pl.col("storm_articles") > 0)
+def _by_coverage(inputs: AnalysisInputs) -> pl.DataFrame:
+    covering = inputs.outlets.with_row_index("number").filter(pl.col("storm_articles") > 0)
     return covering.sort("storm_articles", "outlet", descending=[True, False])
 
 

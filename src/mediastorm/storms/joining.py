@@ -7,18 +7,18 @@ from mediastorm.arrays import Array
 from mediastorm.stories.neighbours import find_neighbours
 from mediastorm.storms.coverage import groups_of
 from mediastorm.storms.memo import Memo, mixed
-from mediastorm.storms.signatures import Wording
+from mediastorm.storms.signatures import TermProfiles
 
 JOIN_REACH_DAYS = 30
 JOIN_EFFORT = 2000
 
 
-def alike_pairs(members: sparse.csr_array, wording: Wording, least: float, memo: Memo) -> tuple[Array, Array]:
+def alike_pairs(members: sparse.csr_array, profiles: TermProfiles, least: float, memo: Memo) -> tuple[Array, Array]:
     """Return the pairs of groups for which the cosine of their words times the root of that of their curves is high.
 
     The groups share no article, so each is known by its first.
     """
-    coverage, names = wording.coverage, members.indices[members.indptr[:-1]]
+    coverage, names = profiles.coverage, members.indices[members.indptr[:-1]]
     middles = np.add.reduceat(coverage.dated(members)[1], members.indptr[:-1], dtype=np.int64) / np.diff(members.indptr)
     by_time = np.lexsort((names, middles))
     firsts, ends = (np.searchsorted(middles[by_time], middles[by_time] + side * JOIN_REACH_DAYS) for side in (-1, 1))
@@ -31,7 +31,7 @@ def alike_pairs(members: sparse.csr_array, wording: Wording, least: float, memo:
         groups, own = members[by_time[near]], np.searchsorted(near, asking)
         starts, stops = np.zeros((2, len(near)), np.int64)
         starts[own], stops[own] = np.searchsorted(near, firsts[asking]), np.searchsorted(near, ends[asking])
-        pairs = find_neighbours(wording.centroids(groups, memo), starts, stops, least, JOIN_EFFORT)
+        pairs = find_neighbours(profiles.centroids(groups, memo), starts, stops, least, JOIN_EFFORT)
         apart = pairs.rows != pairs.others
         left, right = pairs.rows[apart], pairs.others[apart]
         alike = pairs.similarities[apart] * np.sqrt(_timing(coverage.curves(groups), left, right)) >= least

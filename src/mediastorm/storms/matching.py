@@ -10,7 +10,7 @@ from mediastorm.compiled import compiled
 from mediastorm.settings import Surges
 from mediastorm.storms.coverage import Coverage, groups_of
 from mediastorm.storms.memo import Memo, fingerprints, mixed
-from mediastorm.storms.signatures import Signatures, Wording, quiet_days_of
+from mediastorm.storms.signatures import Signatures, TermProfiles, quiet_days_of
 from mediastorm.vectors.sparse import Vectors
 
 
@@ -21,8 +21,8 @@ class Matches:
     novelties: Array
 
 
-def match_signatures(seeds: sparse.csr_array, wording: Wording, settings: Surges, memo: Memo) -> Matches:
-    coverage, shelf = wording.coverage, wording.shelf
+def match_signatures(seeds: sparse.csr_array, profiles: TermProfiles, settings: Surges, memo: Memo) -> Matches:
+    coverage, store = profiles.coverage, profiles.store
     quiet, until = quiet_days_of(seeds, coverage), coverage.spans(seeds)[1]
     np.maximum.at(until, groups_of(quiet), quiet.indices)
     keys = mixed(memo.keys(seeds, until), fingerprints(quiet.indptr, quiet.indices))
@@ -30,11 +30,11 @@ def match_signatures(seeds: sparse.csr_array, wording: Wording, settings: Surges
         "signatures",
         keys,
         Signatures,
-        lambda groups: wording.signatures(seeds[groups], quiet[groups], settings.signature_terms, memo),
+        lambda groups: profiles.signatures(seeds[groups], quiet[groups], settings.signature_terms, memo),
     )
     # A group's matches are kept by period, since a new day leaves all but the last as they were.
     reaches = np.column_stack(coverage.reaches(seeds))
-    groups, periods = shelf.periods_with(*coverage.rows_on(*reaches.T))
+    groups, periods = store.periods_with(*coverage.rows_on(*reaches.T))
 
     def work_out(pairs: Array) -> sparse.csr_array:
         order = np.argsort(periods[pairs], kind="stable")
@@ -43,12 +43,12 @@ def match_signatures(seeds: sparse.csr_array, wording: Wording, settings: Surges
 
         def arguments(period: int, rows: slice) -> tuple[object, ...]:
             near = asking[period]
-            own = (signatures.weights.take(near).compact(), signatures.doubts.take(near).compact(), reaches[near])
+            own = (signatures.weights.take(near).compact(), signatures.familiar.take(near).compact(), reaches[near])
             return *own, coverage.days[rows], rows.start, seeds.shape[1], settings.match_similarity
 
-        return sparse.vstack(list(shelf.each(_match, distinct, arguments)), format="csr")[np.argsort(order)]
+        return sparse.vstack(list(store.each(_match, distinct, arguments)), format="csr")[np.argsort(order)]
 
-    versions = memo.version(coverage.days[shelf.starts[periods]])
+    versions = memo.version(coverage.days[store.starts[periods]])
     by_period = memo.recall("matches", mixed(keys[groups], versions), sparse.csr_array, work_out)
     starts = by_period.indptr[np.searchsorted(groups, np.arange(seeds.shape[0] + 1))]
     scores = sparse.csr_array((by_period.data.real.copy(), by_period.indices, starts), seeds.shape)
@@ -66,15 +66,15 @@ def match_own_stories(seeds: sparse.csr_array, coverage: Coverage) -> Matches:
 def _match(
     vectors: Vectors,
     weights: Vectors,
-    doubts: Vectors,
+    familiar: Vectors,
     reaches: Array,
     days: Array,
     first_row: int,
     articles: int,
     threshold: float,
 ) -> sparse.csr_array:
-    weighted, doubted = (part.over(vectors.terms).matrix.tocsc() for part in (weights, doubts))
-    by_term = (weighted.indptr, weighted.indices, weighted.data, doubted.data)
+    weighted, familiar_by_term = (part.over(vectors.terms).matrix.tocsc() for part in (weights, familiar))
+    by_term = (weighted.indptr, weighted.indices, weighted.data, familiar_by_term.data)
     rows, groups, scores = _score((vectors.indptr, vectors.indices, vectors.data), by_term, days, reaches, threshold)
     return sparse.csr_array((scores, (groups, rows + np.int32(first_row))), (len(reaches), articles))
 
@@ -92,7 +92,7 @@ def _score(
     Return the row and group of each match, and its score and breadth as one complex number, which a matrix can hold.
     """
     indptr, indices, data = articles
-    term_starts, groups, weights, doubts = by_term
+    term_starts, groups, weights, familiar = by_term
     parts = np.zeros((len(reaches), 3), np.float32)  # the cosine, the most doubtful part and the largest
     touched = np.empty(len(reaches) + 1, np.uint32)
     rows, matched, scores = [np.int32(0)][:0], [np.int32(0)][:0], [np.complex64(0)][:0]
@@ -105,7 +105,7 @@ def _score(
                 touched[np.uint64(reached)] = group
                 reached += parts[group, 0] == 0
                 parts[group, 0] += weight * weights[place]
-                parts[group, 1] = max(parts[group, 1], weight * doubts[place])
+                parts[group, 1] = max(parts[group, 1], weight * familiar[place])
                 parts[group, 2] = max(parts[group, 2], weight * weights[place])
         for group in touched[:reached]:
             score = parts[group, 0] - parts[group, 1]

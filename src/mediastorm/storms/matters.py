@@ -12,7 +12,7 @@ from mediastorm.storms.coverage import REACH_DAYS, Coverage, groups_of, only
 from mediastorm.storms.joining import alike_pairs, merge_into_larger, overlapping_pairs
 from mediastorm.storms.matching import match_own_stories, match_signatures
 from mediastorm.storms.memo import Memo
-from mediastorm.storms.signatures import Wording
+from mediastorm.storms.signatures import TermProfiles
 from mediastorm.storms.tracing import trace, trim, without_early_strays
 
 ROUNDS = 2  # the second signature, taken from all that the first found, covers a matter's other phases
@@ -51,7 +51,7 @@ class Matters:
 
 
 def follow_matters(
-    seeds: sparse.csr_array, wording: Wording | None, coverage: Coverage, settings: Surges, memo: Memo
+    seeds: sparse.csr_array, profiles: TermProfiles | None, coverage: Coverage, settings: Surges, memo: Memo
 ) -> tuple[Matters, list[Matters]]:
     """Return the matters that rose, which share no article, and those that did not."""
     risen, flat = Matters.unmeasured(seeds), []
@@ -59,38 +59,38 @@ def follow_matters(
         if not len(risen):
             break
         of_round = memo.within(f"round-{number}")
-        followed = _follow(risen.members, wording, coverage, settings, of_round)
+        followed = _follow(risen.members, profiles, coverage, settings, of_round)
         rose = followed.sizes > 0
         flat.append(replace(followed, members=risen.members).take(~rose))
         risen = followed.take(rose)
         risen = risen.merged(*overlapping_pairs(risen.members, settings.join_overlap))
         risen = risen.take(risen.sizes >= settings.min_surge_articles)
         risen = replace(risen, members=trim(risen.members, coverage, settings))
-        risen = join_alike(risen, wording, ALIKE_FACTOR * settings.join_similarity, of_round)
+        risen = join_alike(risen, profiles, ALIKE_FACTOR * settings.join_similarity, of_round)
     risen = replace(risen, members=without_early_strays(risen.members, coverage))
     return risen.take(risen.sizes > 0), flat
 
 
-def join_alike(matters: Matters, wording: Wording | None, least: float, memo: Memo) -> Matters:
+def join_alike(matters: Matters, profiles: TermProfiles | None, least: float, memo: Memo) -> Matters:
     """Largest first, let each group take in the free ones that are like it in words and in timing."""
-    if not wording or not len(matters):
+    if not profiles or not len(matters):
         return matters
-    return matters.merged(*alike_pairs(matters.members, wording, least, memo.within("alike")))
+    return matters.merged(*alike_pairs(matters.members, profiles, least, memo.within("alike")))
 
 
 def _follow(
-    seeds: sparse.csr_array, wording: Wording | None, coverage: Coverage, settings: Surges, memo: Memo
+    seeds: sparse.csr_array, profiles: TermProfiles | None, coverage: Coverage, settings: Surges, memo: Memo
 ) -> Matters:
     """Return each seed's matter. One that did not rise has its figures, and no article."""
 
     def work_out(groups: Array) -> Matters:
         some = seeds[groups]
-        matches = match_signatures(some, wording, settings, memo) if wording else match_own_stories(some, coverage)
+        matches = match_signatures(some, profiles, settings, memo) if profiles else match_own_stories(some, coverage)
         members, rises = trace(some, matches, coverage, settings)
         rose = (rises >= NEARLY * settings.min_rise) & (matches.novelties >= NEARLY * settings.min_novelty)
         return Matters(only(members, rose[groups_of(members)]), rises, matches.novelties)
 
-    if not wording:  # the user's coding is no part of a key
+    if not profiles:  # the user's coding is no part of a key
         return work_out(np.arange(seeds.shape[0]))
     return memo.recall("matters", memo.keys(seeds, coverage.spans(seeds)[1] + REACH_DAYS), Matters, work_out)
 

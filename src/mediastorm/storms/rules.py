@@ -11,7 +11,7 @@ from mediastorm.storms.coverage import Coverage, groups_of
 from mediastorm.storms.matters import Matters, follow_matters, join_alike
 from mediastorm.storms.measures import measure
 from mediastorm.storms.memo import NO_MEMO, Memo
-from mediastorm.storms.signatures import Wording
+from mediastorm.storms.signatures import TermProfiles
 from mediastorm.storms.surges import find_surges
 
 LISTED_ARTICLES = 10  # a smaller group is a candidate only if it was large for its corpus
@@ -41,16 +41,16 @@ def following(rule: StormRule) -> StormRule:
 
 
 def find_matters(
-    coverage: Coverage, wording: Wording | None, rule: StormRule, settings: Surges, memo: Memo = NO_MEMO
+    coverage: Coverage, profiles: TermProfiles | None, rule: StormRule, settings: Surges, memo: Memo = NO_MEMO
 ) -> Matters:
-    """Follow the surges that could be storms. Without their wording, a matter is one story's articles and no others."""
+    """Follow the surges that could be storms. Without their profiles, a matter is one story's articles and no others."""
     surges, of_surges = Matters.unmeasured(find_surges(coverage, settings)), memo.within("surges")
-    surges, loose = join_alike(surges, wording, settings.join_similarity, of_surges), following(rule)
+    surges, loose = join_alike(surges, profiles, settings.join_similarity, of_surges), following(rule)
     # At the looser share, one article can put a small outlet in storm mode.
     worth = (pl.col("storm_outlets") >= loose.min_outlets) & (pl.col("articles") >= 2 * loose.min_outlets)
     worth |= pl.col("peak_share") >= 1.5 * loose.min_share
     followed = measure(surges.members, coverage, loose, of_surges).select(worth).to_series().to_numpy()
-    risen, flat = follow_matters(surges.take(followed).members, wording, coverage, settings, memo)
+    risen, flat = follow_matters(surges.take(followed).members, profiles, coverage, settings, memo)
 
     taken = np.zeros(len(coverage.days), np.bool_)
     taken[risen.members.indices] = True

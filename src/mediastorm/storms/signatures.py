@@ -11,8 +11,8 @@ from mediastorm.storms import curves
 from mediastorm.storms.coverage import Coverage, groups_of
 from mediastorm.storms.memo import Memo
 from mediastorm.vectors.language import calendar_terms, term_hashes
-from mediastorm.vectors.shelf import Shelf
 from mediastorm.vectors.sparse import Vectors
+from mediastorm.vectors.store import VectorStore
 
 CENTROID_TERMS = 100
 TRUST_POWER = 3  # a term is trusted alone as far as its novelty, to this power
@@ -22,15 +22,15 @@ BATCH_DAYS = 256  # groups that start within this many days share one table of t
 @dataclass(frozen=True)
 class Signatures:
     weights: Vectors  # of unit length
-    doubts: Vectors  # the part of each weight that is not to be trusted alone
+    familiar: Vectors  # the part of each weight that is not to be trusted alone
     novelties: Array  # of each whole group
 
 
 @dataclass(frozen=True)
-class Wording:
+class TermProfiles:
     """Tells what groups of articles are about."""
 
-    shelf: Shelf
+    store: VectorStore
     coverage: Coverage
     language: str
 
@@ -51,16 +51,16 @@ class Wording:
         new = centroids.data * novelty
         new[np.lexsort((-new, owners))[np.arange(len(new)) - centroids.indptr[owners] >= most]] = 0
         weights = replace(centroids, data=new).unit()
-        doubts = replace(centroids, data=weights.data * (1 - novelty**TRUST_POWER))
+        familiar = replace(centroids, data=weights.data * (1 - novelty**TRUST_POWER))
         novelties = replace(centroids, data=centroids.data**2 * novelty).totals()
-        return Signatures(weights.only(new > 0), doubts.only(new > 0), novelties)
+        return Signatures(weights.only(new > 0), familiar.only(new > 0), novelties)
 
     def _centroids(self, members: sparse.csr_array) -> Vectors:
         # The words of a date surge too, and tie one day's templates together, but say nothing of a matter.
         dates = np.append(calendar_terms(self.language), term_hashes([*map(str, range(1, 32))], self.language))
         by_article = members.tocsc()
-        periods = np.flatnonzero(np.diff(by_article.indptr[self.shelf.starts]))
-        parts = list(self.shelf.each(_sums, periods, lambda _, rows: (by_article[:, rows].tocoo(), dates)))
+        periods = np.flatnonzero(np.diff(by_article.indptr[self.store.starts]))
+        parts = list(self.store.each(_sums, periods, lambda _, rows: (by_article[:, rows].tocoo(), dates)))
         groups = np.concatenate([present for present, _ in parts])
         sums = Vectors.stack([part for _, part in parts]).sums(np.arange(len(groups)), groups, members.shape[0])
         return sums.heaviest(CENTROID_TERMS).unit()
@@ -73,8 +73,8 @@ class Wording:
             (part.indptr.astype(np.int64), np.searchsorted(days, part.indices), part.data) for part in (running, quiet)
         )
         uses = np.zeros((len(centroids.terms), len(days)), np.int32)
-        periods = self.shelf.periods_with(*self.coverage.rows_on(days, days + 1))
-        for own, counts in self.shelf.each(
+        periods = self.store.periods_with(*self.coverage.rows_on(days, days + 1))
+        for own, counts in self.store.each(
             _uses_by_day, np.unique(periods[1]), lambda _, rows: (self.coverage.days[rows], days, centroids.terms)
         ):
             uses[:, own] = counts

@@ -1,1 +1,1 @@
-"""The study folder, and what runs stages in it."""
+"""A finished study, as users read and export it."""

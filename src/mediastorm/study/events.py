@@ -20,15 +20,15 @@ from mediastorm.events.periods import period_of
 from mediastorm.events.representations import REPRESENTATIONS, fit_network, represent, split_events
 from mediastorm.events.searching import likeness, neighbours_of, spellings_of
 from mediastorm.events.space import Space, without_pool
+from mediastorm.pipeline.stories.events import FEATURES, SPACE, calendar_of, in_period, load_space, sample_of
 from mediastorm.report.exports import write_table
 from mediastorm.settings import Embedding, Settings, Triplets
-from mediastorm.study.corpus import Corpus
-from mediastorm.study.crew import hired
-from mediastorm.study.embedding import FEATURES, SPACE, calendar_of, in_period, load_space, sample_of
-from mediastorm.study.exporting import deliver
-from mediastorm.study.folder import DATA
-from mediastorm.study.pieces import scan_table
+from mediastorm.storage.corpus import Corpus
+from mediastorm.storage.files import scan_table
+from mediastorm.storage.folder import DATA
+from mediastorm.study.export import deliver
 from mediastorm.study.results import Study
+from mediastorm.workers import start_workers
 
 COMPARED_NEIGHBOURS = 5
 
@@ -116,12 +116,12 @@ class Events:
                 "the entity vectors have other settings. Give these to `mediastorm run`, and evaluate then."
             )
         # Periods run side by side, and their products are too small to gain from more threads each.
-        with threadpool_limits(1, "blas"), hired(threads, progress, scheduler) as crew:
+        with threadpool_limits(1, "blas"), start_workers(threads, progress, scheduler) as workers:
             futures = [
-                crew.executor.submit(_evaluate, name, files, self._spaces[name], self._settings, chosen.triplets)
+                workers.executor.submit(_evaluate, name, files, self._spaces[name], self._settings, chosen.triplets)
                 for name, files in self._features.items()
             ]
-            evaluation = Evaluation.of([future.result() for future in crew.showing("Training and scoring", futures)])
+            evaluation = Evaluation.of([future.result() for future in workers.showing("Training and scoring", futures)])
         if not evaluation.periods["articles"].sum():
             raise InputError("no article has an event. Add GDELT's mentions files, or run with --event-column.")
         if evaluation.scores.is_empty():

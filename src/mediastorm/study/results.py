@@ -11,13 +11,13 @@ import polars as pl
 from mediastorm.analyses.catalogue import CATALOGUE
 from mediastorm.corpus.audit import Audit
 from mediastorm.errors import InputError
+from mediastorm.pipeline.shares import Shares
 from mediastorm.report.figure import Figure
 from mediastorm.settings import Settings
-from mediastorm.study.article_topics import article_topics
-from mediastorm.study.exporting import deliver, write_review, writer_of
-from mediastorm.study.folder import REPORT, StrPath
-from mediastorm.study.shares import Shares
-from mediastorm.study.stored import Stored
+from mediastorm.storage.article_topics import article_topics
+from mediastorm.storage.folder import REPORT, StrPath
+from mediastorm.study.export import deliver, write_review, writer_of
+from mediastorm.study.tables import StoredTables
 
 if TYPE_CHECKING:
     from mediastorm.study.events import Events
@@ -34,7 +34,7 @@ class Study:
     """The articles, settings and results in a study folder. Tables are polars frames."""
 
     def __init__(self, path: StrPath) -> None:
-        self._stored = Stored(path)
+        self._stored = StoredTables(path)
         self._stored.hold_results()
         self.path, self.manifest = self._stored.path, self._stored.manifest
         self.settings = Settings.of(self.manifest["settings"])
@@ -102,11 +102,11 @@ class Study:
         whole = self.scan(name)
         if by is None:
             return whole.collect()
-        from mediastorm.analyses.making import make_by
-        from mediastorm.study.analysing import material_of
+        from mediastorm.analyses.tables import make_by
+        from mediastorm.pipeline.analyses import analysis_inputs
 
         self.scan("outlets")  # says so if the run stopped before the analyses
-        return make_by(material_of(self.path, self.manifest), name, by)
+        return make_by(analysis_inputs(self.path, self.manifest), name, by)
 
     def why_not(self, name: str) -> str | None:
         """Say why a table of the analyses was not made, and what would change that. None if it was made."""

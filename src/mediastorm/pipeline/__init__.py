@@ -1,0 +1,1 @@
+"""The stages from inputs to results."""

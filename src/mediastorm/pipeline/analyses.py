@@ -1,0 +1,115 @@
+"""The stage from a study's storms to the tables of its analyses."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from mediastorm.analyses.catalogue import CATALOGUE, NO_TOPIC
+from mediastorm.analyses.inputs import AnalysisInputs
+from mediastorm.analyses.tables import NO_TOPICS, Outcome, make_all
+from mediastorm.corpus.duplicates import article_ids
+from mediastorm.corpus.outlet_matching import describe_outlets
+from mediastorm.pipeline.shares import Shares
+from mediastorm.pipeline.storms import coverage_of
+from mediastorm.pipeline.topics import mark_articles
+from mediastorm.pipeline.vectors import periods_of
+from mediastorm.settings import Settings
+from mediastorm.storage.article_topics import TOPIC_COLUMNS
+from mediastorm.storage.corpus import Corpus
+from mediastorm.storage.files import save_table, scan_table
+from mediastorm.storage.folder import DATA, Folder, Manifest
+from mediastorm.workers import Workers
+
+SOURCES = ("index", "article_stories", "storms", "members", "marks", "topic_terms", "outlet_listing", "totals")
+NAME_TERMS = 3
+
+
+def analyse(folder: Folder, manifest: Manifest, workers: Workers, whole_outputs: bool = True) -> Manifest:
+    """Add the analyses' `tables` and `notes` to the manifest of a study that has its storms."""
+    settings, corpus = Settings.of(manifest["settings"]), Corpus.of(folder.path, manifest)
+    marked = mark_articles(folder, periods_of(corpus), settings, manifest["language"], workers)
+    tables = manifest["tables"] | {name: file.name for name, file in marked.items()}
+    manifest = manifest | {"tables": tables, "whole_outputs": whole_outputs}
+    ingredients = (*map(tables.get, SOURCES), settings.analyses, settings.storms, whole_outputs)
+    files = {name: folder.table(name, *ingredients) for name in CATALOGUE} | {"article_topics": marked["marks"]}
+    receipt = folder.work("analyses", *ingredients, suffix="parquet")
+
+    def made() -> dict[str, Path]:
+        return {name: files[name] for name in scan_table(receipt).filter("made").collect()["name"]}
+
+    if not (receipt.exists() and all(map(Path.exists, made().values()))):
+        for _ in workers.showing("Analysing storms", [None]):
+            _save_all(analysis_inputs(folder.path, manifest), corpus, files, receipt)
+    notes = dict(scan_table(receipt).select("name", "note").drop_nulls().collect().rows())
+    return manifest | {"tables": tables | {name: file.name for name, file in made().items()}, "notes": notes}
+
+
+def analysis_inputs(path: Path, manifest: Manifest) -> AnalysisInputs:
+    settings, corpus = Settings.of(manifest["settings"]), Corpus.of(path, manifest)
+    stored = {name: scan_table(path / DATA / file) for name, file in manifest["tables"].items() if name in SOURCES}
+    shares, names = Shares.of(path, manifest, corpus), corpus.census.names
+    coverage = coverage_of(corpus, path / DATA / manifest["tables"]["article_stories"], shares)
+    first_day = coverage.first_day
+    articles = corpus.index.select("date", "has_time")[corpus.counted].with_columns(
+        *stored["marks"].select("topic", "wire").collect(),
+        outlet=coverage.outlets,
+        day=coverage.days,
+        story=coverage.stories,
+    )
+
+    storms = stored["storms"].select("storm_id", "label", "cut_off", onset=pl.col("start").cast(pl.Int32) - first_day)
+    in_storms = stored["members"].filter("is_storm").join(storms.with_row_index("storm"), on="storm_id")
+    listed = in_storms.sort("storm", "row").collect()
+    rows = np.searchsorted(corpus.counted, listed["row"].to_numpy())
+    members = articles[rows].with_columns(listed["storm"], article_ids(corpus.index["content"]).gather(listed["row"]))
+    summed = stored["marks"].select(TOPIC_COLUMNS).collect()[rows].group_by(listed["storm"]).sum().sort("storm")
+    weights = summed.drop("storm").to_numpy()
+    topic = pl.Series(np.where(weights.any(axis=1), weights.argmax(axis=1) + 1, NO_TOPIC)).replace(NO_TOPIC, None)
+
+    listing = stored["outlet_listing"].collect() if "outlet_listing" in stored else None
+    counts = {
+        name: np.bincount(table["outlet"].to_numpy(), minlength=len(names))
+        for name, table in (("articles", articles), ("storm_articles", members))
+    }
+    return AnalysisInputs(
+        articles,
+        members,
+        storms.collect().with_columns(topic=topic),
+        describe_outlets(names.to_frame().with_columns(**counts), listing),
+        _named(stored["topic_terms"].collect(), settings),
+        first_day,
+        coverage.volumes > 0,
+        settings.analyses,
+        settings.storms,
+        shares.whole_outputs,
+        coverage.totals,
+    )
+
+
+def _named(topics: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    given = pl.DataFrame(list(settings.analyses.names().items()), {"topic": pl.Int64, "name": pl.String}, orient="row")
+    own = pl.col("terms").list.filter(pl.element().str.contains(r"\D")).list.head(NAME_TERMS).list.join(", ")
+    named = topics.cast({"topic": pl.Int64}).join(given, on="topic", how="left", maintain_order="left")
+    # Two topics of one name would be one bar in a figure.
+    repeated = pl.format("{} ({})", "name", "topic")
+    return named.with_columns(pl.col("name").fill_null(own)).with_columns(
+        name=pl.when(pl.col("name").is_duplicated()).then(repeated).otherwise("name")
+    )
+
+
+def _save_all(inputs: AnalysisInputs, corpus: Corpus, files: dict[str, Path], receipt: Path) -> None:
+    outcomes = make_all(inputs) | {"wire_copy": Outcome(_wire_copy(inputs, corpus))}
+    for name, outcome in outcomes.items():
+        if outcome.table is not None:
+            save_table(files[name], outcome.table, compress=True)
+    rows = [(name, outcome.table is not None, outcome.note) for name, outcome in outcomes.items()]
+    rows.append(("article_topics", False, NO_TOPICS) if inputs.topics.is_empty() else ("article_topics", True, None))
+    save_table(receipt, pl.DataFrame(rows, {"name": pl.String, "made": pl.Boolean, "note": pl.String}, orient="row"))
+
+
+def _wire_copy(inputs: AnalysisInputs, corpus: Corpus) -> pl.DataFrame:
+    index = corpus.index.select(article_ids(corpus.index["content"]), "outlet", date="day")
+    copies = index[corpus.counted].filter(inputs.articles["wire"])
+    storms = inputs.members.select("article_id", inputs.of_storm("storm_id"))
+    return copies.join(storms, on="article_id", how="left", maintain_order="left")

@@ -1,0 +1,1 @@
+"""Running a neural model on texts, and keeping what it made."""

@@ -1,0 +1,1 @@
+"""The study folder: its manifest, its files and its articles."""

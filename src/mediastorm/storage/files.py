@@ -1,0 +1,80 @@
+"""Saving and loading what a stage made: tables, and records of arrays."""
+
+import dataclasses
+import json
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, TypeVar, cast
+
+import numpy as np
+import polars as pl
+
+from mediastorm.arrays import Array
+from mediastorm.storage.folder import write_atomically
+
+Record = TypeVar("Record")
+
+
+def save_table(path: Path, table: pl.DataFrame, compress: bool = False, row_group: int | None = None) -> None:
+    packing: dict[str, Any] = {"compression_level": 1} if compress else {"compression": "uncompressed"}
+    write_atomically(path, lambda partial: table.write_parquet(partial, row_group_size=row_group, **packing))
+
+
+def scan_table(path: Path) -> pl.LazyFrame:
+    return pl.scan_parquet(path, glob=False, hive_partitioning=False)  # a study's path may hold [ or =
+
+
+def save(path: Path, *records: object) -> None:
+    """Save arrays, sparse matrices, tables and dataclasses of these, one after another."""
+
+    def write(partial: Path) -> None:
+        with partial.open("wb") as stream:
+            for record in records:
+                for array in _arrays_of(record):
+                    _write_array(stream, array)
+
+    write_atomically(path, write)
+
+
+def load(path: Path, kind: type[Record]) -> Record:
+    """Load a file's first record."""
+    with path.open("rb") as stream:
+        return read_record(stream, kind)
+
+
+def read_record(stream: IO[bytes], kind: type[Record]) -> Record:
+    record: Any
+    if dataclasses.is_dataclass(kind):
+        record = kind(*(read_record(stream, cast(Any, field.type)) for field in dataclasses.fields(kind)))
+    elif kind is pl.DataFrame:
+        record = pl.read_ipc(_read_array(stream).tobytes())
+    elif kind.__name__ == "csr_array":
+        *arrays, shape = (_read_array(stream) for _ in range(4))
+        record = cast(Any, kind)(tuple(arrays), shape)
+    else:
+        record = _read_array(stream)
+    return cast(Record, record)
+
+
+def _arrays_of(record: Any) -> Iterator[Array]:
+    if dataclasses.is_dataclass(record):
+        for field in dataclasses.fields(record):
+            yield from _arrays_of(getattr(record, field.name))
+    elif isinstance(record, pl.DataFrame):
+        yield np.frombuffer(record.write_ipc(None).getbuffer(), np.uint8)
+    elif hasattr(record, "indptr"):  # told by its looks, since a finished study's reader need not load scipy
+        yield from (record.data, record.indices, record.indptr, np.array(record.shape))
+    else:
+        yield record
+
+
+def _write_array(stream: IO[bytes], array: Array) -> None:
+    """Not as np.save does: np.load reads its header with `ast`, which in Python 3.11 can fail among threads."""
+    stream.write(json.dumps([array.dtype.str, array.shape]).encode() + b"\n")
+    stream.write(np.ravel(array).view(np.uint8).data)
+
+
+def _read_array(stream: IO[bytes]) -> Array:
+    kind, shape = json.loads(stream.readline())
+    return np.fromfile(stream, kind, math.prod(shape)).reshape(shape)

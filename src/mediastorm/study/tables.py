@@ -1,0 +1,83 @@
+"""The tables in a study's folder, as its manifest lists them."""
+
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from mediastorm.corpus.duplicates import article_ids
+from mediastorm.errors import InputError
+from mediastorm.storage.corpus import Corpus
+from mediastorm.storage.files import scan_table
+from mediastorm.storage.folder import DATA, StrPath, listed_files, read_manifest
+
+FIRST_COLUMNS = ("article_id", "date", "outlet", "title", "text", "url", "duplicate_of", "story_id", "storm_id")
+RESULTS = ("storms", "candidates", "members", "aliases")
+
+
+class StoredTables:
+    def __init__(self, path: StrPath) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self.manifest = read_manifest(self.path)
+        self.held: dict[str, pl.DataFrame] = {}
+        if "tables" not in self.manifest:
+            raise InputError(f"no run has finished in {path}. Run it again, and it goes on where it stopped.")
+        self._check_files(f"a file of {path} is missing. Copy the whole folder, or run it again.")
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.manifest["tables"]
+
+    def hold_results(self) -> None:
+        """Read the small tables now, so that they can be compared with those of a later run in the same folder."""
+        self.held = {name: self.scan(name).collect() for name in RESULTS if name in self}
+
+    def result(self, name: str) -> pl.DataFrame:
+        if name not in self.held:
+            raise InputError(f"{self.path} stopped at stories. Run it again without --until stories.")
+        return self.held[name]
+
+    def scan(self, name: str) -> pl.LazyFrame:
+        self.check_current()
+        return scan_table(self.path / DATA / self.manifest["tables"][name])
+
+    @property
+    def corpus(self) -> Corpus:
+        self.check_current()
+        return self._corpus
+
+    def articles(self) -> pl.LazyFrame:
+        stories, index = self.scan("stories").select("story_id").collect().to_series(), self.corpus.index
+        ids, storm_ids = article_ids(index["content"]), pl.repeat(None, index.height, dtype=pl.String, eager=True)
+        if self.held:
+            members = self.held["members"].filter("is_storm")
+            storm_ids = storm_ids.scatter(members["row"], members["storm_id"])
+        results = pl.DataFrame(
+            {
+                "article_id": ids,
+                "duplicate_of": ids.gather(index["first_copy"]),
+                "story_id": stories.gather(self.scan("article_stories").collect()["story"]),
+                "storm_id": storm_ids,
+            }
+        )
+        articles = pl.concat([results.lazy(), self.corpus.scan()], how="horizontal")
+        return articles.select(*FIRST_COLUMNS, pl.exclude(FIRST_COLUMNS))
+
+    def matching(self, words: list[str]) -> pl.DataFrame:
+        """Count, for each storm and candidate, the articles whose title or text has all of some words."""
+        either = pl.col("title", "text")
+        has = [pl.any_horizontal(either.str.contains(f"(?i){pl.escape_regex(word)}")) for word in words]
+        found = self.corpus.scan().select(pl.all_horizontal(pl.lit(True), *has)).collect(engine="streaming")
+        members = self.result("members").filter(pl.lit(found.to_series()).gather("row"))
+        return members.group_by("storm_id").agg(matching=pl.len())
+
+    def check_current(self) -> None:
+        self._check_files(f"{self.path} has been run again since it was opened. Open it again.")
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        return Corpus.of(self.path, self.manifest)
+
+    def _check_files(self, problem: str) -> None:
+        held = {self.manifest["tables"][name] for name in self.held}
+        if not all((self.path / DATA / name).exists() for name in {*listed_files(self.manifest)} - held):
+            raise InputError(problem)

@@ -1,0 +1,123 @@
+"""Who does a stage's work, and how its progress is shown."""
+
+import importlib
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from rich.console import Console
+from rich.progress import track
+
+from mediastorm.errors import InputError
+from mediastorm.storage.folder import key
+from mediastorm.vectors.neural.choosing import Encoder
+
+MOST_THREADS = 8  # each holds a period in memory
+LOG_SECONDS = 10
+CONNECT_SECONDS = 10
+Step = TypeVar("Step")
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    progress: bool
+    client: Any = None  # Dask's, whose workers share the study's storage but not this process's memory
+    encoder: Encoder | None = None  # the user's own, which takes a neural model's place
+
+    @property
+    def remote(self) -> bool:
+        return self.client is not None
+
+    def count(self) -> int:
+        """Count the processes that take work now. A cluster can grow."""
+        return len(self.client.nthreads()) if self.remote else 1
+
+    def build(self, stage: str, task: Callable[..., None], jobs: Iterable[tuple[Any, ...]]) -> None:
+        """Run `task(target, ...)` for each job whose target file, its first entry, does not exist yet."""
+        for _ in self.building(stage, task, jobs):
+            pass
+
+    def building(self, stage: str, task: Callable[..., None], jobs: Iterable[tuple[Any, ...]]) -> Iterator[Path]:
+        """As `build`, but yield each target in order once it exists, so that the next stage can fill idle cores."""
+        started = [(job[0], None if job[0].exists() else self.executor.submit(task, *job)) for job in jobs]
+        waiting = self.showing(stage, [future for _, future in started if future])
+        for target, future in started:
+            if future:
+                next(waiting).result()
+            yield target
+        next(waiting, None)  # ends the bar
+
+    def say(self, line: str) -> None:
+        if self.progress:
+            print(line, file=sys.stderr)
+
+    def showing(self, stage: str, steps: Iterable[Step], total: int | None = None) -> Iterator[Step]:
+        """Show a bar on a terminal, and elsewhere a line now and then."""
+        total = len(steps) if isinstance(steps, Sequence) else total
+        if not self.progress or total == 0:
+            yield from steps
+        elif (console := Console(stderr=True)).is_terminal:
+            yield from track(steps, stage, total, console=console, transient=True)
+        else:
+            logged = time.monotonic()
+            for done, step in enumerate(steps):
+                if not done or time.monotonic() - logged >= LOG_SECONDS:
+                    print(f"{stage}: {done} of {total or 'some'} parts done" if done else stage, file=sys.stderr)
+                    logged = time.monotonic()
+                yield step
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.1f} hours"
+
+
+@contextmanager
+def start_workers(
+    threads: int | None, progress: bool, scheduler: Any = None, encoder: Encoder | None = None
+) -> Iterator[Workers]:
+    """Yield a Dask cluster's workers, given its address or a client, or else one of local threads."""
+    with ExitStack() as opened:
+        client = opened.enter_context(_cluster(scheduler)) if scheduler else None
+        executor = client.get_executor(pure=False) if client else opened.enter_context(_threads(threads))
+        try:
+            yield Workers(executor, progress, client, encoder)
+        finally:
+            executor.shutdown(**({"wait": False} if scheduler else {"cancel_futures": True}))
+
+
+def _threads(count: int | None) -> AbstractContextManager[Executor]:
+    """Threads suffice, because polars and the compiled loops let go of the interpreter."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return ThreadPoolExecutor(count or min(cores or 1, MOST_THREADS))
+
+
+@contextmanager
+def _cluster(scheduler: Any) -> Iterator[Any]:
+    try:
+        distributed = importlib.import_module("distributed")
+    except ImportError:
+        raise InputError('a scheduler needs the cluster extra. In a clone, run: pip install ".[cluster]"') from None
+    with ExitStack() as opened:
+        client = scheduler
+        if isinstance(scheduler, str):
+            try:
+                client = opened.enter_context(
+                    distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+                )
+            except (OSError, ValueError):
+                raise InputError(
+                    f"no Dask scheduler answers at {scheduler}. Start one, or check the address."
+                ) from None
+        # Files are named for the code that made them, so a worker with other code would put wrong results in them.
+        if client.submit(key, pure=False).result() != key() or {*client.run(key).values()} - {key()}:
+            raise InputError("a worker has another mediastorm or other packages. Install the same versions on all.")
+        yield client
