@@ -62,7 +62,7 @@ def test_a_korean_word_is_found_under_its_particles():
 def test_chinese_pairs_that_span_two_words_are_blanked_by_the_counts_up_to_their_day():
     words = words_of("台风登陆", *["台风", "登陆"] * 5, "台风登岸")
     kept = without_straddlers(words, np.array([0, *[1] * 11]), "zh")
-    spelled = [kept.spellings[use // 4] for use in kept.uses]
+    spelled = [kept.spellings[use] for use in kept.numbers]
     assert (spelled[:3], spelled[-4:-1]) == (["台风", "风登", "登陆"], ["台风", "", "登岸"])
 
 

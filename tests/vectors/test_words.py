@@ -16,7 +16,7 @@ def texts_of(titles, bodies):
 
 def words_of(texts):
     words = split_words(texts)
-    spelled = [words.spellings[use // 4].lower() for use in words.uses]
+    spelled = [words.spellings[use].lower() for use in words.numbers]
     return [spelled[start:end] for start, end in zip(words.article_starts, words.article_starts[1:], strict=False)]
 
 

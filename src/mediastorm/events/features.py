@@ -85,8 +85,8 @@ def _words(titles: pl.Series, bodies: pl.Series, language: str) -> pl.DataFrame:
     words = split_words(Texts.of(titles, bodies))
     spellings = pl.Series(words.spellings, dtype=pl.String).str.to_lowercase()
     rows = np.repeat(np.arange(len(titles), dtype=np.uint32), np.diff(words.article_starts))
-    uses = pl.DataFrame({"row": rows, "word": spellings.gather(words.uses // 4), "case": words.uses % 4})
-    return uses.filter((term_hashes(words.spellings, language) != NO_TERM)[words.uses // 4])
+    uses = pl.DataFrame({"row": rows, "word": spellings.gather(words.numbers), "case": words.cases})
+    return uses.filter((term_hashes(words.spellings, language) != NO_TERM)[words.numbers])
 
 
 def _by_row(items: pl.DataFrame, rows: int) -> pl.Series:

@@ -18,7 +18,7 @@ from mediastorm.storage.article_topics import PERCENT
 from mediastorm.storage.files import load, save, save_table, scan_table
 from mediastorm.storage.folder import Folder
 from mediastorm.vectors.language import calendar_terms, term_hashes
-from mediastorm.vectors.lexical import USE
+from mediastorm.vectors.lexical import uses_of
 from mediastorm.vectors.sparse import Vectors
 from mediastorm.vectors.words import Texts, split_words
 from mediastorm.workers import Workers
@@ -99,10 +99,6 @@ def _mark_wire(target: Path, period: Period, near: list[tuple[Path, Period]], si
     save(target, wire[(days >= period.days[0]) & (days <= period.days[-1])])
 
 
-def uses_of(counts: Vectors) -> Vectors:
-    return replace(counts, data=(counts.data // USE).astype(np.float32))
-
-
 def _fit(
     target: Path, named: Path, counts: list[Path], periods: list[Period], settings: Settings, language: str
 ) -> None:
@@ -133,7 +129,7 @@ def _fit(
 def _spellings(texts: pl.DataFrame, language: str) -> dict[int, str]:
     """Map each term to the way in which it is most often written."""
     words = split_words(Texts.of(texts["title"], texts["text"]), keep_case=True)
-    order = np.argsort(np.bincount(words.uses // 4, minlength=len(words.spellings)), kind="stable").tolist()
+    order = np.argsort(np.bincount(words.numbers, minlength=len(words.spellings)), kind="stable").tolist()
     terms = term_hashes(words.spellings, language).tolist()
     return {terms[word]: words.spellings[word] for word in order}
 

@@ -30,7 +30,7 @@ def describe(members: pl.DataFrame, background: pl.Series, language: str) -> pl.
     numbers = vocabulary.select(
         "term", word=spelling.str.to_lowercase().rank("dense"), spelling=spelling.rank("ordinal") - 1
     )
-    uses = numbers[words.uses // 4].with_columns(title=np.repeat(np.arange(len(titles)), np.diff(words.article_starts)))
+    uses = numbers[words.numbers].with_columns(title=np.repeat(np.arange(len(titles)), np.diff(words.article_starts)))
     rarity = uses.filter(pl.col("title") >= members.height).group_by("term").agg(usual=pl.col("title").n_unique())
     uses = uses.filter(pl.col("title") < members.height).with_columns(group=pl.lit(members["group"]).gather("title"))
     weighted = (

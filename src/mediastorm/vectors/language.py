@@ -57,11 +57,11 @@ def language_in(articles: pl.DataFrame) -> str:
 def detect_language(words: Words) -> str:
     """Return the language of most of the text, by its script or else by its stop words."""
     uses = pl.DataFrame({"word": pl.Series(words.spellings, dtype=pl.String).str.to_lowercase()}).with_columns(
-        uses=np.bincount(words.uses // 4, minlength=len(words.spellings))
+        uses=np.bincount(words.numbers, minlength=len(words.spellings))
     )
 
     def share(pattern: str) -> float:
-        return float(uses.filter(pl.col("word").str.contains(pattern))["uses"].sum()) / max(len(words.uses), 1)
+        return float(uses.filter(pl.col("word").str.contains(pattern))["uses"].sum()) / max(len(words.numbers), 1)
 
     scripts = {code: share(f"^{pattern}") for code, pattern in _SCRIPTS.items()}
     if sum(scripts.values()) > 2 / 3:  # a word is about two pairs
@@ -79,7 +79,7 @@ def detect_language(words: Words) -> str:
         return votes * math.log(30_000 / len(stopwordsiso.stopwords(code))) * (1.25 if code in _LIKELIER else 1)
 
     best = max(["en", *listed], key=evidence)  # the first wins a tie
-    if sum(common[word] for word in listed[best]) >= MIN_STOP_SHARE * len(words.uses):
+    if sum(common[word] for word in listed[best]) >= MIN_STOP_SHARE * len(words.numbers):
         return best
     return "en" if share("[^[:ascii:]]") < 0.02 else NO_LANGUAGE  # keywords or names have no stop words either
 

@@ -1,7 +1,7 @@
 """Articles as weighted terms. A day's weights use that day and earlier ones, so later days never change them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,7 +43,13 @@ class Tally:
 def count_terms(words: Words, language: str) -> Vectors:
     hashes = term_hashes(words.spellings, language)
     terms, word_terms = np.unique(np.append(hashes, NO_TERM), return_inverse=True)  # NO_TERM sorts first
-    return Vectors(terms[1:], *_count(words.uses, words.article_starts, word_terms.astype(np.int32) - 1, len(terms)))
+    columns = word_terms.astype(np.int32) - 1
+    return Vectors(terms[1:], *_count(words.numbers, words.cases, words.article_starts, columns, len(terms)))
+
+
+def uses_of(counts: Vectors) -> Vectors:
+    """Return how often each article uses each term, however it is written."""
+    return replace(counts, data=(counts.data // USE).astype(np.float32))
 
 
 def weigh(counts: Vectors, days: Array, others: Tally, top_terms: int, dilution: float = 1) -> Vectors:
@@ -58,22 +64,24 @@ def weigh(counts: Vectors, days: Array, others: Tally, top_terms: int, dilution:
 
 
 @compiled
-def _count(uses: Array, article_starts: Array, word_terms: Array, term_count: int) -> tuple[Array, Array, Array]:
+def _count(
+    numbers: Array, cases: Array, article_starts: Array, word_terms: Array, term_count: int
+) -> tuple[Array, Array, Array]:
     """Return each article's terms, in the order of their first use, and their packed counts."""
     indptr = np.zeros(len(article_starts), np.int64)
-    indices, data = np.empty(len(uses), np.int32), np.empty(len(uses), np.uint8)
+    indices, data = np.empty(len(numbers), np.int32), np.empty(len(numbers), np.uint8)
     entry_of = np.full(term_count, -1, np.int64)
     filled = 0
     for article in range(len(article_starts) - 1):
         first = filled
-        for use in uses[article_starts[article] : article_starts[article + 1]]:
+        for use in range(np.uint64(article_starts[article]), np.uint64(article_starts[article + 1])):
             # No branches: a stop word, or a term seen before, writes to the next free entry without claiming it.
-            term = word_terms[np.uint32(use >> 2)]
+            term = word_terms[np.uint32(numbers[use])]
             indices[filled], data[filled] = term, 0
             known = entry_of[np.uint32(term + 1)]
             place = known if (known >= first) & (term >= 0) else filled
             entry_of[np.uint32(term + 1)] = place
-            entry = data[place] | 1 << (use & 3)
+            entry = data[place] | 1 << cases[use]
             data[place] = entry + USE * (entry < 256 - USE)
             filled += (place == filled) & (term >= 0)
         indptr[article + 1] = filled

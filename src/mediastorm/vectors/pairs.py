@@ -19,8 +19,7 @@ def without_straddlers(words: Words, days: Array, language: str) -> Words:
         return words
     is_pair = np.array([len(word) > 1 and is_unspaced(word[0]) for word in words.spellings], np.bool_)
     day_starts = words.article_starts[np.r_[0, np.flatnonzero(np.diff(days)) + 1, len(days)]]
-    uses = _blank(words.uses, day_starts, is_pair)
-    return Words([*words.spellings, ""], uses, words.article_starts)
+    return Words([*words.spellings, ""], _blank(words.numbers, day_starts, is_pair), words.cases, words.article_starts)
 
 
 @compiled
@@ -30,9 +29,9 @@ def _blank(uses: Array, day_starts: Array, is_pair: Array) -> Array:
     for day in range(len(day_starts) - 1):
         first, end = day_starts[day], day_starts[day + 1]
         for use in uses[first:end]:
-            counts[use >> 2] += is_pair[use >> 2]
+            counts[use] += is_pair[use]
         for at in range(first, end):
-            before, after = uses[max(at - 1, first)] >> 2, uses[min(at + 1, end - 1)] >> 2
-            if 0 < RARER * counts[uses[at] >> 2] < max(counts[before], counts[after]):
-                kept[at] = 4 * len(is_pair)
+            before, after = uses[max(at - 1, first)], uses[min(at + 1, end - 1)]
+            if 0 < RARER * counts[uses[at]] < max(counts[before], counts[after]):
+                kept[at] = len(is_pair)
     return kept

@@ -66,11 +66,11 @@ def _commonest(sample: pl.DataFrame, language: str) -> list[tuple[str, float]]:
     terms = term_hashes(words.spellings, language)
     terms[np.isin(terms, calendar_terms(language))] = NO_TERM
     articles: Array = np.repeat(np.arange(sample.height), np.diff(words.article_starts))
-    places = np.arange(len(words.uses))
+    places = np.arange(len(words.numbers))
     uses = pl.DataFrame(
         {
-            "word": words.uses // 4,
-            "term": terms[words.uses // 4],
+            "word": words.numbers,
+            "term": terms[words.numbers],
             "article": articles,
             "from_start": places - words.article_starts[articles],
             "from_end": words.article_starts[articles + 1] - places,

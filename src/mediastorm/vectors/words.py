@@ -44,7 +44,8 @@ class Words:
     """The words of some articles, in order."""
 
     spellings: list[str]  # each distinct word, as first written
-    uses: Array  # for each use, 4 * its place in `spellings` + IN_TITLE, LOWER_CASE or CAPITALISED
+    numbers: Array  # for each use, its place in `spellings`
+    cases: Array  # for each use, IN_TITLE, LOWER_CASE or CAPITALISED
     article_starts: Array
 
 
@@ -53,12 +54,14 @@ def split_words(texts: Texts, keep_case: bool = False) -> Words:
     characters = _characters()
     if keep_case:
         characters = 4 * np.arange(len(characters), dtype=np.uint32) + characters % 4
-    uses = np.empty(len(texts.utf8) // 2 + len(texts.bounds), np.int32)
+    most = len(texts.utf8) // 2 + len(texts.bounds)
+    numbers, cases = np.empty(most, np.int32), np.empty(most, np.uint8)
     bits = max(10, (len(texts.utf8) // 128).bit_length())
     while True:
-        spelled, article_starts = _scan(texts.utf8, texts.bounds, characters, np.zeros((1 << bits, 2), np.uint64), uses)
-        if len(article_starts):
-            return Words(spelled.tobytes().decode().split(" ")[:-1], uses[: article_starts[-1]], article_starts)
+        table = np.zeros((1 << bits, 2), np.uint64)
+        spelled, starts = _scan(texts.utf8, texts.bounds, characters, table, numbers, cases)
+        if len(starts):
+            return Words(spelled.tobytes().decode().split(" ")[:-1], numbers[: starts[-1]], cases[: starts[-1]], starts)
         bits += 2
 
 
@@ -149,7 +152,9 @@ def _cut(field: Array, characters: Array, found: Array) -> int:
 
 
 @compiled
-def _scan(utf8: Array, bounds: Array, characters: Array, table: Array, uses: Array) -> tuple[Array, Array]:
+def _scan(
+    utf8: Array, bounds: Array, characters: Array, table: Array, numbers: Array, cases: Array
+) -> tuple[Array, Array]:
     """Number words through a table of hashes and numbers. Return no article starts if that gets half full."""
     longest = 0
     for field in range(len(bounds) - 1):
@@ -180,8 +185,8 @@ def _scan(utf8: Array, bounds: Array, characters: Array, table: Array, uses: Arr
             code = np.int64(text[start])
             if code >= 0x80:
                 code = _decode(text, np.int64(start))[0]
-            mark = field % 2 * (LOWER_CASE + (characters[np.uint64(code)] & 3 == UPPER))
-            uses[np.uint64(used)] = 4 * np.int64(table[slot, 1]) + mark
+            numbers[np.uint64(used)] = table[slot, 1]
+            cases[np.uint64(used)] = field % 2 * (LOWER_CASE + (characters[np.uint64(code)] & 3 == UPPER))
             used += 1
         article_starts[field // 2 + 1] = used
     return spelled[:written], article_starts
