@@ -38,4 +38,4 @@ def short_periods(monkeypatch):
     monkeypatch.setattr(intake, "PERIOD_ARTICLES", 1500)
     monkeypatch.setattr(batches, "HELD_BYTES", 1_000_000)
     monkeypatch.setattr(vectorising, "WARM_UP_ARTICLES", 3000)
-    monkeypatch.setattr(tables, "LEAST_PAST", 4096)
+    monkeypatch.setattr(tables, "LEAST_PAST_ARTICLES", 4096)

@@ -1,5 +1,6 @@
 """Small operations on plain arrays."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -34,3 +35,11 @@ def locate(terms: Array, wanted: Array) -> Array:
 def numbered(names: pl.Series, distinct: pl.Series) -> Array:
     """Return each name's place among the distinct ones."""
     return names.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)
+
+
+def lists_of(values: Array, starts: Array) -> pl.Series:
+    """Cut values into a list for each run."""
+    whole = pl.Series(values)
+    return pl.Series(
+        [whole[start:end] for start, end in itertools.pairwise(starts.tolist())], dtype=pl.List(whole.dtype)
+    )

@@ -1,33 +1,27 @@
-"""Who does a stage's work, and how its progress is shown."""
+"""Who does a stage's work: local threads, or a Dask cluster."""
 
 import importlib
 import os
-import sys
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
-
-from rich.console import Console
-from rich.progress import track
+from typing import Any
 
 from mediastorm.errors import InputError
+from mediastorm.progress import Progress
 from mediastorm.storage.folder import key
 from mediastorm.vectors.neural.choosing import Encoder
 
 MOST_THREADS = 8  # each holds a period in memory
-LOG_SECONDS = 10
 CONNECT_SECONDS = 10
-Step = TypeVar("Step")
 
 
 @dataclass(frozen=True)
 class Workers:
     executor: Executor
-    progress: bool
+    progress: Progress
     client: Any = None  # Dask's, whose workers share the study's storage but not this process's memory
     encoder: Encoder | None = None  # the user's own, which takes a neural model's place
 
@@ -47,37 +41,12 @@ class Workers:
     def building(self, stage: str, task: Callable[..., None], jobs: Iterable[tuple[Any, ...]]) -> Iterator[Path]:
         """As `build`, but yield each target in order once it exists, so that the next stage can fill idle cores."""
         started = [(job[0], None if job[0].exists() else self.executor.submit(task, *job)) for job in jobs]
-        waiting = self.showing(stage, [future for _, future in started if future])
+        waiting = self.progress.showing(stage, [future for _, future in started if future])
         for target, future in started:
             if future:
                 next(waiting).result()
             yield target
         next(waiting, None)  # ends the bar
-
-    def say(self, line: str) -> None:
-        if self.progress:
-            print(line, file=sys.stderr)
-
-    def showing(self, stage: str, steps: Iterable[Step], total: int | None = None) -> Iterator[Step]:
-        """Show a bar on a terminal, and elsewhere a line now and then."""
-        total = len(steps) if isinstance(steps, Sequence) else total
-        if not self.progress or total == 0:
-            yield from steps
-        elif (console := Console(stderr=True)).is_terminal:
-            yield from track(steps, stage, total, console=console, transient=True)
-        else:
-            logged = time.monotonic()
-            for done, step in enumerate(steps):
-                if not done or time.monotonic() - logged >= LOG_SECONDS:
-                    print(f"{stage}: {done} of {total or 'some'} parts done" if done else stage, file=sys.stderr)
-                    logged = time.monotonic()
-                yield step
-
-
-def duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.0f} seconds"
-    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.1f} hours"
 
 
 @contextmanager
@@ -89,7 +58,7 @@ def start_workers(
         client = opened.enter_context(_cluster(scheduler)) if scheduler else None
         executor = client.get_executor(pure=False) if client else opened.enter_context(_threads(threads))
         try:
-            yield Workers(executor, progress, client, encoder)
+            yield Workers(executor, Progress(progress), client, encoder)
         finally:
             executor.shutdown(**({"wait": False} if scheduler else {"cancel_futures": True}))
 

@@ -10,8 +10,8 @@ import polars as pl
 import pytest
 
 import mediastorm
-from mediastorm import InputError
-from mediastorm.report import story_methods, wording
+from mediastorm import InputError, wording
+from mediastorm.report import story_methods
 from mediastorm.report.figures import FIGURES
 from mediastorm.report.methods import methods
 from mediastorm.report.phases import phases_of

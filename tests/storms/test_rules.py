@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -8,18 +9,29 @@ from scipy import sparse
 
 from mediastorm.settings import StormRule, Surges
 from mediastorm.storms.coverage import Coverage
+from mediastorm.storms.matters import Matters
 from mediastorm.storms.mode import counted_windows, storm_mode
-from mediastorm.storms.rules import find_matters, judge_matters, paper_rule
+from mediastorm.storms.news import News
+from mediastorm.storms.rules import RULES
 from mediastorm.storms.tracing import without_early_strays
 
 
 def coverage_of(articles):
     days, outlets, stories = (np.array(column, np.int32) for column in zip(*sorted(articles), strict=True))
-    return Coverage(days - days[0], outlets, stories, 0)
+    return Coverage.of(days, outlets, stories)
 
 
 def surge_rule(coverage, rule):
-    return judge_matters(find_matters(coverage, None, rule, Surges()), coverage, rule, Surges())
+    return verdicts_of(RULES["surge"], coverage, rule)
+
+
+def paper_rule(coverage, rule):
+    return verdicts_of(RULES["paper"], coverage, rule)
+
+
+def verdicts_of(chosen, coverage, rule):
+    matters = chosen.find_matters(News(coverage, None, "en", None), chosen.loosened(rule), Surges())
+    return chosen.judge(matters, coverage, rule, Surges())
 
 
 def random_case(seed):
@@ -152,10 +164,10 @@ def test_a_storm_at_the_corpuss_edge_is_found_and_marked(days, cut_off):
 
 
 def test_a_narrow_match_before_the_core_stays_only_beside_a_broad_one_of_its_day_and_story():
-    run_up = [(3, 0, 1, -0.2), (4, 0, 2, -0.2), (4, 1, 2, 0.5), (4, 2, 3, -0.2), (5, 0, 2, -0.2)]
-    matches = run_up + [(day, outlet, 2, 0.5) for day in (20, 21) for outlet in range(30)] + [(21, 31, 4, -0.2)]
-    others = [(day, 40, 9, 0) for day in range(30) for _ in range(300)]
-    articles = sorted(matches + others)
-    members = sparse.csr_array([[score for *_, score in articles]], dtype=np.float32)
-    kept = without_early_strays(members, coverage_of([article[:3] for article in articles]))
-    assert [articles[row] for row in kept.indices] == matches[1:3] + matches[5:]
+    run_up = [(3, 0, 1, "narrow"), (4, 0, 2, "narrow"), (4, 1, 2, "broad"), (4, 2, 3, "narrow"), (5, 0, 2, "narrow")]
+    matches = run_up + [(day, outlet, 2, "broad") for day in (20, 21) for outlet in range(30)] + [(21, 31, 4, "narrow")]
+    articles = sorted(matches + [(day, 40, 9, "") for day in range(30) for _ in range(300)])
+    matters = Matters.unfollowed(sparse.csr_array([[bool(kind) for *_, kind in articles]], dtype=np.float32))
+    matters = replace(matters, narrow=np.array([kind == "narrow" for *_, kind in matches]))
+    kept = without_early_strays(matters, coverage_of([article[:3] for article in articles]))
+    assert [articles[row] for row in kept.members.indices] == matches[1:3] + matches[5:]

@@ -13,7 +13,7 @@ from mediastorm import InputError
 from mediastorm.corpus.simulator import PlantedStorm, Scenario, simulate
 from mediastorm.pipeline import vectors as vectorising
 from mediastorm.storage import origins
-from mediastorm.storms import matters, tables
+from mediastorm.storms import following, tables
 
 QUICK = {"until": "storms", "progress": False}
 day = pl.col("date").dt.date()
@@ -85,13 +85,13 @@ def test_new_totals_for_old_days_are_not_masked_by_what_is_remembered(small, tmp
 def test_a_new_day_follows_and_labels_only_the_matters_near_it(long, tmp_path, short_periods, monkeypatch):
     first = mediastorm.run(long.filter(pl.col("number") < 214), tmp_path, **QUICK)
     mediastorm.update(tmp_path, **QUICK)  # a run that needs no memo must keep it
-    last_days, labelled, trace, describe = [], [], matters.trace, tables.describe
+    last_days, labelled, trace, describe = [], [], following.trace, tables.describe
 
-    def tracing(seeds, matches, coverage, settings):
+    def tracing(seeds, matches, novelties, coverage, settings):
         last_days.extend(coverage.spans(seeds)[1])
-        return trace(seeds, matches, coverage, settings)
+        return trace(seeds, matches, novelties, coverage, settings)
 
-    monkeypatch.setattr(matters, "trace", tracing)
+    monkeypatch.setattr(following, "trace", tracing)
     monkeypatch.setattr(tables, "describe", lambda *given: labelled.append(describe(*given)) or labelled[-1])
     mediastorm.update(tmp_path, long.filter(number=214), **QUICK)
     assert min(last_days) > 90

@@ -15,6 +15,7 @@ import polars as pl
 from mediastorm.metrics.resampling import FEWEST_UNITS
 
 FEWEST_STORMS = FEWEST_UNITS
+TOO_FEW = f"With under {FEWEST_STORMS} storms there is no interval or test."
 NO_TOPIC = 0  # how an article without one is stored
 ALL, WITHOUT_STORM, WITHOUT_WIRE = "all", "without the storm", "without wire copy"  # the values of `sample`
 

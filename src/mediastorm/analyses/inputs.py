@@ -47,7 +47,7 @@ class AnalysisInputs:
     @cached_property
     def coverage(self) -> Coverage:
         days, outlets, stories = (self.articles[name].to_numpy() for name in ("day", "outlet", "story"))
-        return Coverage(days, outlets, stories, self.first_day, self.totals, self.shares_unknown)
+        return Coverage.of(days, outlets, stories, self.first_day, self.totals, self.shares_unknown)
 
     def by_storm(self) -> dict[int, pl.DataFrame]:
         """Return the members of each storm that has any."""

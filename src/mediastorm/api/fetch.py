@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from mediastorm.corpus.gdelt.fetching import download, plan
+from mediastorm.progress import Progress
 from mediastorm.settings import GDELT_URL, Settings
-from mediastorm.workers import start_workers
 
 
 def fetch(
@@ -27,8 +27,6 @@ def fetch(
     """
     reading = Settings.of(settings, config).reading
     wanted = plan(reading, [tables] if isinstance(tables, str) else tables, translated, base_url)
-    with start_workers(1, progress) as workers:
-        outcomes = workers.showing(
-            "Fetching", download(wanted, Path(folder).expanduser(), reading, base_url), len(wanted)
-        )
-        return pl.DataFrame({"file": [each.name for each in wanted], "status": list(outcomes)})
+    downloads = download(wanted, Path(folder).expanduser(), reading, base_url)
+    outcomes = Progress(progress).showing("Fetching", downloads, len(wanted))
+    return pl.DataFrame({"file": [each.name for each in wanted], "status": list(outcomes)})

@@ -18,12 +18,13 @@ from mediastorm.pipeline.ingest.partitions import add_to
 from mediastorm.pipeline.shares import shares_of
 from mediastorm.pipeline.stages import stories_of
 from mediastorm.pipeline.storms import StormFinder
+from mediastorm.progress import Progress
 from mediastorm.settings import Settings
 from mediastorm.storage.files import save_table
 from mediastorm.storage.folder import StrPath, writing
 from mediastorm.storage.origins import side_files
 from mediastorm.storms.coverage import groups_of
-from mediastorm.storms.rules import Verdicts
+from mediastorm.storms.rules.rule import Verdicts
 from mediastorm.study.results import Study
 from mediastorm.vectors.neural.choosing import Encoder, with_model
 from mediastorm.workers import start_workers
@@ -66,7 +67,7 @@ def sweep(
             raise InputError(
                 "the hits of a search have no storms to sweep. Run `mediastorm update STUDY --totals FILE`."
             )
-        quiet = replace(workers, progress=False)
+        quiet = replace(workers, progress=Progress(False))
 
         @functools.lru_cache(maxsize=2)
         def finder_for(story_settings: Settings) -> StormFinder:
@@ -79,7 +80,7 @@ def sweep(
         final, notes = edited_storms(finder(base), base)
         members = final["members"]
         storms, counts, survival = storm_rows(members, corpus.counted), [], []
-        for number, (values, settings) in enumerate(workers.showing("Sweeping", points), 1):
+        for number, (values, settings) in enumerate(workers.progress.showing("Sweeping", points), 1):
             heirs = _storm_of_each_article(finder(settings).verdicts(settings))
             counts.append({"setting": number, **values, "storms": len(np.unique(heirs[heirs > 0]))})
             survival += [(number, name, _survives(heirs[rows])) for name, rows in storms.items()]

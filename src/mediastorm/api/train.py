@@ -17,11 +17,11 @@ from mediastorm.arrays import Array
 from mediastorm.corpus.rated import check_scorable, read_rated
 from mediastorm.errors import InputError
 from mediastorm.metrics.correlation import pearson, r_interval
+from mediastorm.progress import Progress, duration
 from mediastorm.settings import BASE_MODEL, Settings
 from mediastorm.vectors.neural.choosing import TRAINING_RECORD, require_extra
 from mediastorm.vectors.neural.folds import splits, unseen
 from mediastorm.vectors.neural.windows import Window, whole_text
-from mediastorm.workers import Workers, duration, start_workers
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -111,10 +111,9 @@ def train(
     models.check_window(stock, window)
     path.parent.mkdir(parents=True, exist_ok=True)
     with (
-        start_workers(1, progress) as workers,
         tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as work,
     ):
-        made, tuner = Path(work, "model"), _Tuner(stock, chosen, workers)
+        made, tuner = Path(work, "model"), _Tuner(stock, chosen, Progress(progress))
         predictions: list[pl.DataFrame] = []
         keeps_first = training.one_fold or tested is not None
         tuner.left = sum(len(folds) for *_, folds in plan) * training.seeds + (not keeps_first)
@@ -153,7 +152,7 @@ def train(
 class _Tuner:
     stock: "SentenceTransformer"
     settings: Settings
-    workers: Workers
+    progress: Progress
     left: int = 0  # trainings
 
     def tuned(self, pairs: pl.DataFrame, window: Window, seed: int) -> "SentenceTransformer":
@@ -172,10 +171,10 @@ class _Tuner:
 
     def _timed(self, steps: Sequence[Array]) -> Iterator[Array]:
         start = time.perf_counter()
-        for done, step in enumerate(self.workers.showing("Training", steps)):
+        for done, step in enumerate(self.progress.showing("Training", steps)):
             if done == TIMED_STEPS:
                 seconds = (time.perf_counter() - start) / done * (len(steps) * (self.left + 1) - done)
-                self.workers.say(f"This training and {self.left} more will take about {duration(seconds)}")
+                self.progress.say(f"This training and {self.left} more will take about {duration(seconds)}")
             yield step
 
 

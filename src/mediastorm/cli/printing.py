@@ -10,8 +10,8 @@ import polars as pl
 
 from mediastorm.analyses.catalogue import CATALOGUE
 from mediastorm.corpus.audit import Audit
-from mediastorm.report.wording import count
 from mediastorm.study.results import Study
+from mediastorm.wording import count
 
 LISTED_OUTLETS = 15
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # a headline must not steer the terminal

@@ -39,7 +39,7 @@ def analyse(folder: Folder, manifest: Manifest, workers: Workers, whole_outputs:
         return {name: files[name] for name in scan_table(receipt).filter("made").collect()["name"]}
 
     if not (receipt.exists() and all(map(Path.exists, made().values()))):
-        for _ in workers.showing("Analysing storms", [None]):
+        for _ in workers.progress.showing("Analysing storms", [None]):
             _save_all(analysis_inputs(folder.path, manifest), corpus, files, receipt)
     notes = dict(scan_table(receipt).select("name", "note").drop_nulls().collect().rows())
     return manifest | {"tables": tables | {name: file.name for name, file in made().items()}, "notes": notes}
@@ -83,7 +83,7 @@ def analysis_inputs(path: Path, manifest: Manifest) -> AnalysisInputs:
         settings.analyses,
         settings.storms,
         shares.whole_outputs,
-        coverage.totals,
+        None if shares.totals is None else coverage.known_output,
     )
 
 

@@ -15,7 +15,8 @@ from mediastorm.storage.folder import BROUGHT_ANCHORS, EDITS, Folder, Manifest, 
 from mediastorm.storms.aliases import ANCHORS, Aliases
 from mediastorm.storms.edits import CannotApply, Edit, Editor, parse_edits
 from mediastorm.storms.measures import measure
-from mediastorm.storms.rules import Verdicts
+from mediastorm.storms.rules.rule import Verdicts
+from mediastorm.storms.tables import named
 
 
 def edited_storms(finder: StormFinder, settings: Settings) -> tuple[dict[str, Path], Manifest]:
@@ -97,11 +98,12 @@ def _edited_tables(finder: StormFinder, found: dict[str, Path], editor: Editor, 
             "rise": pl.lit(None, pl.Float64),
             "novelty": pl.lit(None, pl.Float64),
             "failed": pl.lit(None, pl.String),
+            "why": pl.lit(None, pl.String),
         }
-        table = finder.named(
-            Verdicts(measure(groups, finder.coverage, settings.storms).with_columns(**unknown), groups)
+        table = named(
+            Verdicts(measure(groups, finder.coverage, settings.storms).with_columns(**unknown), groups), finder.news
         )
-        storms = pl.concat([storms, table.with_columns(storm_id=pl.Series(reshaped)).drop("failed")])
+        storms = pl.concat([storms, table.with_columns(storm_id=pl.Series(reshaped)).drop("failed", "why")])
     storms = storms.with_columns(
         label=storm_id.replace_strict(editor.labels, default=pl.col("label")) if editor.labels else "label",
         edited=storm_id.is_in([*reshaped, *editor.labels]),

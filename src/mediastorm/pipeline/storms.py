@@ -6,19 +6,22 @@ from functools import cached_property
 from pathlib import Path
 
 import polars as pl
+from scipy import sparse
 
-from mediastorm.pipeline.group_cache import FileNotebook, memo_of
+from mediastorm.arrays import Array, numbered
+from mediastorm.pipeline.group_cache import GroupCache, day_versions
 from mediastorm.pipeline.shares import Shares
-from mediastorm.settings import Settings
+from mediastorm.settings import Settings, Surges
 from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import load, save, save_table, scan_table
 from mediastorm.storage.folder import Folder
 from mediastorm.storms.coverage import Coverage, groups_of
+from mediastorm.storms.following import Follow, follow_seeds, last_days_followed
 from mediastorm.storms.matters import Matters
-from mediastorm.storms.memo import NO_MEMO, Memo
-from mediastorm.storms.rules import Verdicts, find_matters, following, judge_matters, paper_rule
-from mediastorm.storms.signatures import TermProfiles
-from mediastorm.storms.tables import named, reasons
+from mediastorm.storms.news import News
+from mediastorm.storms.rules import RULES
+from mediastorm.storms.rules.rule import Verdicts
+from mediastorm.storms.tables import label_groups, last_days_labelled, named
 from mediastorm.vectors.sparse import Vectors
 from mediastorm.vectors.store import VectorStore
 from mediastorm.workers import Workers
@@ -47,15 +50,19 @@ class StormFinder:
         totals = self.shares.totals
         return self.stories, *self.vectors, self.language, self.shares.unknown, totals is None or totals.write_csv()
 
-    def verdicts(self, settings: Settings, memo: Memo = NO_MEMO) -> Verdicts:
-        rule = settings.storms
-        if rule.rule == "paper":
-            return paper_rule(self.coverage, rule, memo)
-        if (file := self._matters_file(settings)).exists():
+    @cached_property
+    def news(self) -> News:
+        corpus, loaders = self.corpus, [functools.partial(load, file, Vectors) for file in self.vectors]
+        vectors = VectorStore(loaders, corpus.counted_starts, self.workers.executor) if loaders else None
+        return News(self.coverage, vectors, self.language, lambda rows: corpus.headlines(corpus.counted[rows]))
+
+    def verdicts(self, settings: Settings, follow: Follow = follow_seeds) -> Verdicts:
+        rule, file = RULES[settings.storms.rule], self._matters_file(settings)
+        if file.exists():
             matters = load(file, Matters)
         else:
-            save(file, matters := find_matters(self.coverage, self._profiles, rule, settings.surges, memo))
-        return judge_matters(matters, self.coverage, rule, settings.surges, memo)
+            save(file, matters := rule.find_matters(self.news, rule.loosened(settings.storms), settings.surges, follow))
+        return rule.judge(matters, self.coverage, settings.storms, settings.surges)
 
     def tables(self, settings: Settings) -> dict[str, Path]:
         """Return the tables of storms, candidates and their members, before any edit."""
@@ -63,36 +70,51 @@ class StormFinder:
             name: self.folder.table(name, *self._ingredients, settings.storms, settings.surges) for name in STORM_TABLES
         }
         # Naming these keeps them for the next run, also when this one has no use for them.
-        notebook = FileNotebook(self.folder, self.folder.memos(self.language, self.shares.unknown, settings.surges))
+        memo = self.folder.memos(self.language, settings.surges)
         self._matters_file(settings)
         if all(map(Path.exists, tables.values())):
             return tables
-        for _ in self.workers.showing("Finding storms", [None]):
-            memo = memo_of(notebook, self.corpus, self.vectors, self.coverage)
-            verdicts = self.verdicts(settings, memo)
-            table = self.named(verdicts, memo)
+        for _ in self.workers.progress.showing("Finding storms", [None]):
+            names = (
+                " ".join(file.name for file in files)
+                for files in zip(self.corpus.periods, self.vectors or self.corpus.periods, strict=True)
+            )
+            own = [name.encode() + self.corpus.counted_in(number).tobytes() for number, name in enumerate(names)]
+            versions = day_versions(self.news, self.corpus.counted_starts, own)
+            followed, labelled = (GroupCache(memo(step), self.news, versions) for step in ("followed", "labelled"))
+            # The user's coding is no part of a key.
+            verdicts = self.verdicts(settings, functools.partial(_follow, followed) if self.vectors else follow_seeds)
+            table = named(verdicts, self.news, functools.partial(_label, labelled))
+            for cache in (followed, labelled):
+                self.folder.meanwhile(cache.save)
         is_storm = pl.col("failed").is_null()
         members = table.select("storm_id", is_storm=is_storm)[groups_of(verdicts.members)]
         save_table(tables["members"], members.with_columns(row=self.corpus.counted[verdicts.members.indices]))
-        save_table(tables["storms"], table.filter(is_storm).drop("failed"))
-        candidates = table.filter(~is_storm).with_columns(why=reasons(settings.storms, settings.surges))
-        save_table(tables["candidates"], candidates.sort("articles", descending=True, maintain_order=True))
+        save_table(tables["storms"], table.filter(is_storm).drop("failed", "why"))
+        save_table(tables["candidates"], table.filter(~is_storm).sort("articles", descending=True, maintain_order=True))
         return tables
 
-    def named(self, verdicts: Verdicts, memo: Memo = NO_MEMO) -> pl.DataFrame:
-        corpus = self.corpus
-        return named(verdicts, self.coverage, lambda rows: corpus.headlines(corpus.counted[rows]), self.language, memo)
-
     def _matters_file(self, settings: Settings) -> Path:
-        return self.folder.work("matters", *self._ingredients, following(settings.storms), settings.surges)
-
-    @cached_property
-    def _profiles(self) -> TermProfiles | None:
-        loaders = [functools.partial(load, file, Vectors) for file in self.vectors]
-        store = VectorStore(loaders, self.corpus.counted_starts, self.workers.executor)
-        return TermProfiles(store, self.coverage, self.language) if loaders else None
+        loosened = RULES[settings.storms.rule].loosened(settings.storms)
+        return self.folder.work("matters", *self._ingredients, loosened, settings.surges)
 
 
 def coverage_of(corpus: Corpus, stories: Path, shares: Shares) -> Coverage:
     census, story = corpus.census, scan_table(stories).collect()["story"].to_numpy()[corpus.counted]
-    return Coverage.of(census.days, census.outlets, census.names, story, shares.totals, shares.unknown)
+    first_day, totals = int(census.days[0]), shares.totals
+    if totals is not None:
+        days = totals["day"].cast(pl.Int32)
+        first_day = min(first_day, days.to_numpy().min().item())
+        totals = totals.with_columns(days - first_day, outlet=numbered(totals["outlet"], census.names))
+    return Coverage.of(census.days - first_day, census.outlets, story, first_day, totals, shares.unknown)
+
+
+def _follow(cache: GroupCache, seeds: sparse.csr_array, news: News, settings: Surges) -> Matters:
+    def work_out(some: sparse.csr_array, until: News) -> pl.DataFrame:
+        return follow_seeds(some, until, settings).table()
+
+    return Matters.of_table(cache.recall(work_out, seeds, last_days_followed(seeds, news.coverage)), seeds.shape[1])
+
+
+def _label(cache: GroupCache, members: sparse.csr_array, news: News, is_storm: Array) -> pl.DataFrame:
+    return cache.recall(label_groups, members, last_days_labelled(members, news.coverage), is_storm)

@@ -59,7 +59,7 @@ def start_fitting(
 def infer_topics(
     folder: Folder, model: Path, fitting: list[Future[None]], counts: list[Path], workers: Workers
 ) -> list[Path]:
-    for future in workers.showing("Fitting topics", fitting):
+    for future in workers.progress.showing("Fitting topics", fitting):
         future.result()
     shares = [folder.work("topic-shares", model, file, suffix="parquet") for file in counts]
     workers.build(

@@ -9,8 +9,8 @@ from mediastorm.report import charts
 from mediastorm.report.figure import Figure, Spec
 from mediastorm.report.page import Absence, Block, Section, Table, render_page
 from mediastorm.report.theme import BLUE, GREEN, GREY, ORANGE
-from mediastorm.report.wording import count
 from mediastorm.settings import Embedding
+from mediastorm.wording import count
 
 NAMES = {"sif": "SIF", "network": "Network", "concatenation": "Concatenation", "ours": "Ours"}
 COLOURS = dict(zip(NAMES.values(), (GREY, GREEN, BLUE, ORANGE), strict=True))

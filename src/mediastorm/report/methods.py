@@ -7,9 +7,8 @@ from mediastorm.analyses.gatekeeping import REACH
 from mediastorm.analyses.influence import LEAD_DAYS, SHUFFLES
 from mediastorm.report.source import Source
 from mediastorm.report.story_methods import EVENTS_PAPER, STORMS_PAPER, story_method
-from mediastorm.report.wording import count, listed, percent, span
-from mediastorm.settings import Settings
-from mediastorm.storms.mode import TOGETHER_WINDOWS
+from mediastorm.storms.rules import RULES
+from mediastorm.wording import count, listed, percent, span
 
 EDITS = {"rename": "renaming", "merge": "merger", "split": "split", "redate": "new date range", "drop": "removal"}
 EDITS |= {"exclude": "article exclusion"}
@@ -58,7 +57,7 @@ def _storms(source: Source) -> str:
         said.append("Shares were taken of each outlet’s total daily output, which we supplied separately.")
     elif manifest["search"]:
         said.append("The corpus was treated as a search’s hits. Without outlets’ totals, storm mode was unknown.")
-    said.append(_rule(source.settings))
+    said.append(RULES[rule.rule].describe(source.settings))
     if edits := [count(number, EDITS[kind]) for kind, number in manifest["edits"].items()]:
         said.append(f"We then edited the storms by hand ({listed(edits)}), without applying the rule again.")
     found = f"{count(storms.height, 'storm')} with {count(int(storms['articles'].sum()), 'article')}"
@@ -71,27 +70,6 @@ def _storms(source: Source) -> str:
             f"{percent(storms.select(pl.median('robustness')).item())} of the settings tried."
         )
     return " ".join(said)
-
-
-def _rule(settings: Settings) -> str:
-    rule, surges = settings.storms, settings.surges
-    test = (
-        f"lasted at least {count(rule.min_days, 'day')} and put at least {count(rule.min_outlets, 'outlet')} in "
-        "storm mode"
-    )
-    if rule.rule == "paper":
-        return f"As in that paper, a storm was one whole story that {test} at some time."
-    test += f" within {TOGETHER_WINDOWS} consecutive windows"
-    rise = f"peaked at {surges.min_rise:g} or more times its usual level"
-    extent = f"from its onset to its end, across lulls of up to {count(surges.max_lull_days, 'day')}"
-    if settings.stories.story_column:
-        return f"Unlike in that paper, a storm was a surge within a story, {extent}, that {rise}, {test}."
-    return (
-        "Unlike in that paper, a storm was not one story but all coverage of a matter. Where a story’s share of all "
-        f"articles surged, we gathered the coverage that matched its {surges.signature_terms} most distinctive terms "
-        f"at a cosine of {surges.match_similarity:g} or more, {extent}. A matter was a storm if it {rise}, owed at "
-        f"least {100 * surges.min_novelty:g}% of the use of its main terms to that rise, {test}."
-    )
 
 
 def _analyses(source: Source) -> str:

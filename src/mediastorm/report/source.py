@@ -5,8 +5,8 @@ from typing import Any, Protocol
 import polars as pl
 
 from mediastorm.corpus.audit import Audit
-from mediastorm.report.wording import percent
 from mediastorm.settings import Settings
+from mediastorm.wording import percent
 
 FILE_NAME = pl.col("file").str.replace(r".*[/\\]", "")  # what is handed on does not show the user's folders
 

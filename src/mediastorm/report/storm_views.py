@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from mediastorm.report import wording
+from mediastorm import wording
 from mediastorm.report.figures import one_storm
 from mediastorm.report.page import Block, Cell, Facts, Listing, Section, Table
 from mediastorm.report.phases import Phase, phases_of

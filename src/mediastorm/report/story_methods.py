@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import PureWindowsPath
 
 from mediastorm.report.source import Source
-from mediastorm.report.wording import count
 from mediastorm.vectors.neural.choosing import OWN
+from mediastorm.wording import count
 
 STORMS_PAPER, EVENTS_PAPER = "Litterer et al. (2023)", "Ishlach et al. (2024)"
 

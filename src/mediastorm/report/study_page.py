@@ -4,16 +4,17 @@ import dataclasses
 
 import polars as pl
 
+from mediastorm import wording
 from mediastorm.analyses.catalogue import FEWEST_STORMS
 from mediastorm.errors import InputError
-from mediastorm.report import tables, wording
+from mediastorm.report import tables
 from mediastorm.report.figures import FIGURES, draw
 from mediastorm.report.methods import methods
 from mediastorm.report.page import Abreast, Absence, Block, Cell, Facts, Listing, Passage, Section, render_page
 from mediastorm.report.quotes import Articles
 from mediastorm.report.source import FILE_NAME, Source
 from mediastorm.report.storm_views import storm_pages
-from mediastorm.report.wording import count
+from mediastorm.wording import count
 
 
 def study_page(source: Source, articles: Articles) -> str:

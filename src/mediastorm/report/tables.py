@@ -5,7 +5,8 @@ from functools import partial
 
 import polars as pl
 
-from mediastorm.report import wording
+from mediastorm import wording
+from mediastorm.analyses.catalogue import TOO_FEW
 from mediastorm.report.page import Cell, Table
 from mediastorm.report.source import Source, listed_storms, scope_caveat, without_text
 
@@ -36,15 +37,13 @@ def summary(source: Source) -> Table:
     numbers = ["Least", "Most", "Median", "Mean", *["Its 95% interval"] * has_intervals, "Storms"]
     caption = "Storms that are cut off are left out of the duration and the peak."
     caption += f" {scope_caveat(source.table('storm_list'))}" if "national_share" in medians else ""
-    caption += "" if has_intervals else f" {wording.TOO_FEW}"
+    caption += "" if has_intervals else f" {TOO_FEW}"
     return Table("Storms in numbers", ["Feature", *numbers], rows, numbers, finding, caption, _command("storm_summary"))
 
 
 def each_topic(source: Source) -> Table:
     rows = [[_storm(storm), storm["topic_name"] or "–"] for storm in listed_storms(source).to_dicts()]
-    return Table(
-        "Each storm’s topic", ["Storm", "Topic"], rows, finding=wording.TOO_FEW, command=_command("storm_list")
-    )
+    return Table("Each storm’s topic", ["Storm", "Topic"], rows, finding=TOO_FEW, command=_command("storm_list"))
 
 
 def each_lead(source: Source) -> Table:
@@ -64,7 +63,7 @@ def each_lead(source: Source) -> Table:
         "The first outlets on each storm",
         ["Storm", "Outlets"],
         rows,
-        finding=wording.TOO_FEW,
+        finding=TOO_FEW,
         command=_command("storm_firsts"),
     )
 

@@ -1,15 +1,14 @@
 """Who published when: all that the storm rules need to know of a corpus besides its words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from mediastorm.arrays import Array, numbered, offsets
-
-REACH_DAYS = 100  # how far before and after its known articles a matter is followed
+from mediastorm.arrays import Array
+from mediastorm.storms.constants import REACH_DAYS
 
 
 @dataclass(frozen=True)
@@ -20,43 +19,45 @@ class Coverage:
     outlets: Array
     stories: Array
     first_day: int  # in days since 1970
-    totals: pl.DataFrame | None = None  # outlet, day, articles: the true output, where the corpus has only a part
-    shares_unknown: bool = False  # it has only a part, and nobody knows of what
+    output: sparse.csr_array  # articles by day and outlet, for reading curves against
+    known_output: pl.DataFrame  # the `articles` of each `outlet` and `day`, for outlets whose whole output is known
+    shares_unknown: bool  # the corpus is only a part of the output, and nobody knows of what
 
     @classmethod
     def of(
-        cls, days: Array, outlets: Array, names: pl.Series, stories: Array, totals: pl.DataFrame | None, unknown: bool
+        cls,
+        days: Array,
+        outlets: Array,
+        stories: Array,
+        first_day: int = 0,
+        totals: pl.DataFrame | None = None,
+        unknown: bool = False,
     ) -> "Coverage":
-        """Take days since 1970, and totals that have the outlets' names."""
-        first_day = int(days[0])
+        """`totals` are the true `articles` of each numbered `outlet` and `day`."""
+        # Counted by outlet, the articles are already in order of day, which spares a sort.
+        output = sparse.csc_array((np.ones(len(days)), (days, outlets))).tocsr()
+        own = output.tocoo()
+        known = pl.DataFrame({"day": own.row, "outlet": own.col, "articles": own.data})
         if totals is not None:
-            first_day = min(first_day, totals["day"].cast(pl.Int32).to_numpy().min().item())
-            outlet = pl.Series(numbered(totals["outlet"], names))
-            totals = totals.with_columns(outlet=outlet, day=pl.col("day").cast(pl.Int32) - first_day).cast(pl.Int32)
-        return cls(days - first_day, outlets, stories, first_day, totals, unknown)
+            known = totals.select("day", "outlet", "articles")
+            given_days, given_outlets, given = (column.to_numpy() for column in known)
+            output.resize(max(output.shape[0], given_days.max() + 1), output.shape[1])
+            output = sparse.csr_array((given.astype(float), (given_days, given_outlets)), output.shape).maximum(output)
+        elif unknown:  # so it is taken to be steady
+            known, every = known.clear(), np.arange(output.shape[0])
+            output = sparse.csr_array((np.full(len(every), len(days) / len(every)), (every, 0 * every)), output.shape)
+        return cls(days, outlets, stories, first_day, output, known.cast(pl.Int32), unknown)
 
-    @cached_property
-    def known_output(self) -> pl.DataFrame:
-        """The `articles` of each outlet and day, for the outlets whose whole output is known."""
-        if self.totals is not None:
-            return self.totals
-        own = self._own_output.tocoo()
-        counts = pl.DataFrame({"day": own.row, "outlet": own.col, "articles": own.data}).cast(pl.Int32)
-        return counts.clear() if self.shares_unknown else counts
-
-    @cached_property
-    def output(self) -> sparse.csr_array:
-        """Articles by day and outlet, for reading curves against. An unknown output is taken to be steady."""
-        own = self._own_output
-        if self.shares_unknown:
-            days = np.arange(own.shape[0])
-            return sparse.csr_array((np.full(len(days), len(self.days) / len(days)), (days, 0 * days)), own.shape)
-        if self.totals is None:
-            return own
-        days, outlets, articles = (self.totals[name].to_numpy() for name in ("day", "outlet", "articles"))
-        shape = (max(own.shape[0], days.max() + 1), own.shape[1])
-        return sparse.csr_array((articles.astype(np.float64), (days, outlets)), shape).maximum(
-            sparse.csr_array((np.ones(len(self.days)), (self.days, self.outlets)), shape)
+    def until(self, day: int) -> "Coverage":
+        """Leave out all that is later than a day."""
+        rows = slice(np.searchsorted(self.days, day, "right"))
+        return replace(
+            self,
+            days=self.days[rows],
+            outlets=self.outlets[rows],
+            stories=self.stories[rows],
+            output=self.output[: day + 1],
+            known_output=self.known_output.filter(pl.col("day") <= day),
         )
 
     @cached_property
@@ -65,17 +66,12 @@ class Coverage:
         return np.asarray(self.output.sum(axis=1))
 
     @cached_property
-    def _own_output(self) -> sparse.csr_array:
-        # Counted by outlet, the articles are already in order of day, which spares a sort.
-        return sparse.csc_array((np.ones(len(self.days)), (self.days, self.outlets))).tocsr()
-
-    @cached_property
     def by_story(self) -> sparse.csr_array:
         return self.members(self.stories, np.arange(len(self.days), dtype=np.int32))
 
     @cached_property
     def _day_starts(self) -> Array:
-        return offsets(self._own_output.sum(axis=1).astype(np.int64))
+        return np.searchsorted(self.days, np.arange(len(self.volumes) + 1, dtype=self.days.dtype))
 
     def rows_on(self, starts: Array, stops: Array) -> tuple[Array, Array]:
         """Turn ranges of days into ranges of rows."""
@@ -94,10 +90,10 @@ class Coverage:
         firsts, lasts = (days.astype(np.int64) for days in self.spans(members))
         return np.maximum(firsts - REACH_DAYS, 0), np.minimum(lasts + REACH_DAYS + 1, len(self.volumes))
 
-    def between(self, members: sparse.csr_array, firsts: Array, lasts: Array) -> sparse.csr_array:
-        """Keep each group's members from one day to another."""
+    def between(self, members: sparse.csr_array, firsts: Array, lasts: Array) -> Array:
+        """Mark each group's stored members from one day to another."""
         starts, stops = (np.repeat(rows, np.diff(members.indptr)) for rows in self.rows_on(firsts, lasts + 1))
-        return only(members, (members.indices >= starts) & (members.indices < stops))
+        return np.asarray((members.indices >= starts) & (members.indices < stops))
 
     def members(self, groups: Array, rows: Array) -> sparse.csr_array:
         """Return a matrix with a row for each group, which holds a score of 1 for each of the group's articles."""

@@ -4,13 +4,7 @@ import numpy as np
 
 from mediastorm.arrays import Array
 from mediastorm.compiled import Whole, compiled
-
-CORE_SHARE = 0.2  # a curve's core is where it runs at this share of its peak or more
-CORE_LULL_DAYS = 3
-QUIET_REACH_DAYS = 63  # how far from the core the usual level is looked for
-QUIET_DAYS = 21  # the usual level is that of the quietest stretch of this length
-ENOUGH_QUIET_DAYS = 14
-FEWEST_QUIET_DAYS = 3
+from mediastorm.storms.constants import CORE_LULL_DAYS, CORE_SHARE, ENOUGH_QUIET_DAYS, QUIET_DAYS, QUIET_REACH_DAYS
 
 
 @compiled

@@ -5,45 +5,22 @@ from scipy import sparse
 
 from mediastorm.arrays import Array
 from mediastorm.stories.neighbours import find_neighbours
-from mediastorm.storms.coverage import groups_of
-from mediastorm.storms.memo import Memo, mixed
-from mediastorm.storms.signatures import TermProfiles
-
-JOIN_REACH_DAYS = 30
-JOIN_EFFORT = 2000
+from mediastorm.storms.constants import JOIN_EFFORT, JOIN_REACH_DAYS
+from mediastorm.storms.news import News
+from mediastorm.storms.signatures import centroids_of
 
 
-def alike_pairs(members: sparse.csr_array, profiles: TermProfiles, least: float, memo: Memo) -> tuple[Array, Array]:
-    """Return the pairs of groups for which the cosine of their words times the root of that of their curves is high.
-
-    The groups share no article, so each is known by its first.
-    """
-    coverage, names = profiles.coverage, members.indices[members.indptr[:-1]]
-    middles = np.add.reduceat(coverage.dated(members)[1], members.indptr[:-1], dtype=np.int64) / np.diff(members.indptr)
-    by_time = np.lexsort((names, middles))
+def alike_pairs(members: sparse.csr_array, news: News, least: float) -> tuple[Array, Array]:
+    """Return the pairs of groups for which the cosine of their words times the root of that of their curves is high."""
+    coverage, starts = news.coverage, members.indptr[:-1]
+    middles = np.add.reduceat(coverage.dated(members)[1], starts, dtype=np.int64) / np.diff(members.indptr)
+    by_time = np.lexsort((members.indices[starts], middles))
     firsts, ends = (np.searchsorted(middles[by_time], middles[by_time] + side * JOIN_REACH_DAYS) for side in (-1, 1))
-
-    def partners(asking: Array) -> sparse.csr_array:
-        edges = np.bincount(firsts[asking], minlength=len(ends) + 1) - np.bincount(
-            ends[asking], minlength=len(ends) + 1
-        )
-        near = np.flatnonzero(np.cumsum(edges))
-        groups, own = members[by_time[near]], np.searchsorted(near, asking)
-        starts, stops = np.zeros((2, len(near)), np.int64)
-        starts[own], stops[own] = np.searchsorted(near, firsts[asking]), np.searchsorted(near, ends[asking])
-        pairs = find_neighbours(profiles.centroids(groups, memo), starts, stops, least, JOIN_EFFORT)
-        apart = pairs.rows != pairs.others
-        left, right = pairs.rows[apart], pairs.others[apart]
-        alike = pairs.similarities[apart] * np.sqrt(_timing(coverage.curves(groups), left, right)) >= least
-        places = (np.searchsorted(own, left[alike]), names[by_time[near[right[alike]]]])
-        return sparse.csr_array((np.ones(alike.sum(), np.bool_), places), (len(asking), members.shape[1]))
-
-    # A group's partners depend on all the groups that it is compared with.
-    keys = memo.keys(members, coverage.spans(members)[1])[by_time]
-    running = np.append(np.uint64(0), np.cumsum(keys))
-    found = memo.recall("partners", mixed(keys, running[ends] - running[firsts]), sparse.csr_array, partners)
-    by_name = np.argsort(names)
-    return by_time[groups_of(found)], by_name[np.searchsorted(names[by_name], found.indices)]
+    pairs = find_neighbours(centroids_of(members[by_time], news), firsts, ends, least, JOIN_EFFORT)
+    apart = pairs.rows != pairs.others
+    left, right = by_time[pairs.rows[apart]], by_time[pairs.others[apart]]
+    alike = pairs.similarities[apart] * np.sqrt(_timing(coverage.curves(members), left, right)) >= least
+    return left[alike], right[alike]
 
 
 def overlapping_pairs(members: sparse.csr_array, share: float) -> tuple[Array, Array]:

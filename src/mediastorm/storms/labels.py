@@ -3,15 +3,16 @@
 import numpy as np
 import polars as pl
 
+from mediastorm.storms.constants import (
+    CENTRAL_HEADLINES,
+    KEY_TERMS,
+    LABEL_TERMS,
+    PHRASE_PAIRS,
+    PHRASE_SHARE,
+    PHRASE_WORDS,
+)
 from mediastorm.vectors.language import NO_TERM, calendar_terms, term_hashes
 from mediastorm.vectors.words import Texts, is_unspaced, joined, split_words
-
-KEY_TERMS = 8
-LABEL_TERMS = 3
-HEADLINES = 5
-PHRASE_SHARE = 0.5  # a word's phrase takes in a neighbour that stands beside this share of its uses
-PHRASE_WORDS = 4
-PHRASE_PAIRS = 10  # in scripts whose words are letter pairs
 
 
 def describe(members: pl.DataFrame, background: pl.Series, language: str) -> pl.DataFrame:
@@ -76,7 +77,7 @@ def _central(members: pl.DataFrame, weighted: pl.DataFrame) -> pl.DataFrame:
         .join(scores, on="row", how="left")
         .sort("group", -pl.col("score"), "row", nulls_last=True)
         .group_by("group")
-        .agg(headlines=pl.col("title").unique(maintain_order=True).head(HEADLINES))
+        .agg(headlines=pl.col("title").unique(maintain_order=True).head(CENTRAL_HEADLINES))
     )
 
 

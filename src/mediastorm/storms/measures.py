@@ -5,21 +5,13 @@ import polars as pl
 from scipy import sparse
 
 from mediastorm.settings import StormRule
+from mediastorm.storms.constants import EDGE_DAYS, EDGE_REACH_DAYS
 from mediastorm.storms.coverage import Coverage
-from mediastorm.storms.memo import NO_MEMO, Memo, mixed
 from mediastorm.storms.mode import count_storm_outlets, counted_windows, storm_mode
 
-EDGE_DAYS, EDGE_REACH_DAYS = 2, 14  # cut off: fewer than two days with articles in the fortnight before, or after
 
-
-def measure(members: sparse.csr_array, coverage: Coverage, rule: StormRule, memo: Memo = NO_MEMO) -> pl.DataFrame:
+def measure(members: sparse.csr_array, coverage: Coverage, rule: StormRule) -> pl.DataFrame:
     """Return a row for each group, in the groups' order."""
-    keys = memo.keys(members, coverage.spans(members)[1] + max(EDGE_REACH_DAYS, rule.window_days))
-    keys = mixed(keys, np.array(rule.min_share, np.float64).view(np.uint64), rule.window_days, rule.min_window_articles)
-    return memo.recall("measures", keys, pl.DataFrame, lambda groups: _measure(members[groups], coverage, rule))
-
-
-def _measure(members: sparse.csr_array, coverage: Coverage, rule: StormRule) -> pl.DataFrame:
     listing = coverage.listing(members)
     output = coverage.known_output.filter(
         pl.col("day") > listing["day"].to_numpy().min(initial=2**30) - rule.window_days

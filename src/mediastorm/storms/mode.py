@@ -3,8 +3,7 @@
 import polars as pl
 
 from mediastorm.settings import StormRule
-
-TOGETHER_WINDOWS = 3  # outlets in storm mode within this many consecutive windows are in it at once
+from mediastorm.storms.constants import TOGETHER_WINDOWS
 
 
 def counted_windows(output: pl.DataFrame, last_day: int, rule: StormRule) -> pl.DataFrame:

@@ -8,14 +8,12 @@ from scipy import sparse
 from mediastorm.arrays import Array, locate
 from mediastorm.compiled import compiled
 from mediastorm.storms import curves
+from mediastorm.storms.constants import CENTROID_TERMS, FEWEST_QUIET_DAYS, QUIET_REACH_DAYS, TRUST_POWER
 from mediastorm.storms.coverage import Coverage, groups_of
-from mediastorm.storms.memo import Memo
+from mediastorm.storms.news import News
 from mediastorm.vectors.language import calendar_terms, term_hashes
 from mediastorm.vectors.sparse import Vectors
-from mediastorm.vectors.store import VectorStore
 
-CENTROID_TERMS = 100
-TRUST_POWER = 3  # a term is trusted alone as far as its novelty, to this power
 BATCH_DAYS = 256  # groups that start within this many days share one table of terms by day
 
 
@@ -26,59 +24,51 @@ class Signatures:
     novelties: Array  # of each whole group
 
 
-@dataclass(frozen=True)
-class TermProfiles:
-    """Tells what groups of articles are about."""
+def centroids_of(members: sparse.csr_array, news: News) -> Vectors:
+    """Return the heaviest terms of each group's summed vectors, at unit length."""
+    assert news.vectors
+    # The words of a date surge too, and tie one day's templates together, but say nothing of a matter.
+    dates = np.append(calendar_terms(news.language), term_hashes([*map(str, range(1, 32))], news.language))
+    by_article = members.tocsc()
+    partitions = np.flatnonzero(np.diff(by_article.indptr[news.vectors.starts]))
+    parts = list(news.vectors.each(_sums, partitions, lambda rows: (by_article[:, rows].tocoo(), dates)))
+    groups = np.concatenate([present for present, _ in parts])
+    sums = Vectors.stack([part for _, part in parts]).sums(np.arange(len(groups)), groups, members.shape[0])
+    return sums.heaviest(CENTROID_TERMS).unit()
 
-    store: VectorStore
-    coverage: Coverage
-    language: str
 
-    def centroids(self, members: sparse.csr_array, memo: Memo) -> Vectors:
-        """Return the heaviest terms of each group's summed vectors, at unit length."""
-        keys = memo.keys(members, self.coverage.spans(members)[1])
-        return memo.recall("centroids", keys, Vectors, lambda groups: self._centroids(members[groups]))
+def signatures_of(members: sparse.csr_array, news: News, most: int) -> Signatures:
+    """Keep some terms of each group: those that weigh most once their use on its quiet days is taken off."""
+    centroids, quiet = centroids_of(members, news), quiet_days_of(members, news.coverage)
+    novelty = np.ones(len(centroids.data), np.float32)
+    batches, owners = news.coverage.spans(members)[0] // BATCH_DAYS, groups_of(centroids.matrix)
+    batches[np.diff(quiet.indptr) < FEWEST_QUIET_DAYS] = -1
+    for batch in np.unique(batches[batches >= 0]):
+        groups = np.flatnonzero(batches == batch)
+        novelty[batches[owners] == batch] = _novelty(centroids.take(groups), members[groups], quiet[groups], news)
+    new = centroids.data * novelty
+    new[np.lexsort((-new, owners))[np.arange(len(new)) - centroids.indptr[owners] >= most]] = 0
+    weights = replace(centroids, data=new).unit()
+    familiar = replace(centroids, data=weights.data * (1 - novelty**TRUST_POWER))
+    novelties = replace(centroids, data=centroids.data**2 * novelty).totals()
+    return Signatures(weights.only(new > 0), familiar.only(new > 0), novelties)
 
-    def signatures(self, members: sparse.csr_array, quiet: sparse.csr_array, most: int, memo: Memo) -> Signatures:
-        """Keep some terms of each group: those that weigh most once their use on its `quiet` days is taken off."""
-        centroids = self.centroids(members, memo)
-        novelty = np.ones(len(centroids.data), np.float32)
-        batches, owners = self.coverage.spans(members)[0] // BATCH_DAYS, groups_of(centroids.matrix)
-        batches[np.diff(quiet.indptr) < curves.FEWEST_QUIET_DAYS] = -1
-        for batch in np.unique(batches[batches >= 0]):
-            groups = np.flatnonzero(batches == batch)
-            novelty[batches[owners] == batch] = self._novelty(centroids.take(groups), members[groups], quiet[groups])
-        new = centroids.data * novelty
-        new[np.lexsort((-new, owners))[np.arange(len(new)) - centroids.indptr[owners] >= most]] = 0
-        weights = replace(centroids, data=new).unit()
-        familiar = replace(centroids, data=weights.data * (1 - novelty**TRUST_POWER))
-        novelties = replace(centroids, data=centroids.data**2 * novelty).totals()
-        return Signatures(weights.only(new > 0), familiar.only(new > 0), novelties)
 
-    def _centroids(self, members: sparse.csr_array) -> Vectors:
-        # The words of a date surge too, and tie one day's templates together, but say nothing of a matter.
-        dates = np.append(calendar_terms(self.language), term_hashes([*map(str, range(1, 32))], self.language))
-        by_article = members.tocsc()
-        periods = np.flatnonzero(np.diff(by_article.indptr[self.store.starts]))
-        parts = list(self.store.each(_sums, periods, lambda _, rows: (by_article[:, rows].tocoo(), dates)))
-        groups = np.concatenate([present for present, _ in parts])
-        sums = Vectors.stack([part for _, part in parts]).sums(np.arange(len(groups)), groups, members.shape[0])
-        return sums.heaviest(CENTROID_TERMS).unit()
-
-    def _novelty(self, centroids: Vectors, members: sparse.csr_array, quiet: sparse.csr_array) -> Array:
-        """Return the share of each term's uses, while its group runs, that is above the term's usual level."""
-        centroids, running = centroids.compact(), self.coverage.curves(members)
-        days = np.union1d(running.indices, quiet.indices)
-        running, quiet = (
-            (part.indptr.astype(np.int64), np.searchsorted(days, part.indices), part.data) for part in (running, quiet)
-        )
-        uses = np.zeros((len(centroids.terms), len(days)), np.int32)
-        periods = self.store.periods_with(*self.coverage.rows_on(days, days + 1))
-        for own, counts in self.store.each(
-            _uses_by_day, np.unique(periods[1]), lambda _, rows: (self.coverage.days[rows], days, centroids.terms)
-        ):
-            uses[:, own] = counts
-        return _above_usual(centroids.indptr, centroids.indices, uses, self.coverage.volumes[days], running, quiet[:2])
+def _novelty(centroids: Vectors, members: sparse.csr_array, quiet: sparse.csr_array, news: News) -> Array:
+    """Return the share of each term's uses, while its group runs, that is above the term's usual level."""
+    assert news.vectors
+    centroids, coverage, running = centroids.compact(), news.coverage, news.coverage.curves(members)
+    days = np.union1d(running.indices, quiet.indices)
+    running, quiet = (
+        (part.indptr.astype(np.int64), np.searchsorted(days, part.indices), part.data) for part in (running, quiet)
+    )
+    uses = np.zeros((len(centroids.terms), len(days)), np.int32)
+    partitions = news.vectors.partitions_with(*coverage.rows_on(days, days + 1))
+    for own, counts in news.vectors.each(
+        _uses_by_day, partitions, lambda rows: (coverage.days[rows], days, centroids.terms)
+    ):
+        uses[:, own] = counts
+    return _above_usual(centroids.indptr, centroids.indices, uses, coverage.volumes[days], running, quiet[:2])
 
 
 def quiet_days_of(members: sparse.csr_array, coverage: Coverage) -> sparse.csr_array:
@@ -97,7 +87,7 @@ def _sums(vectors: Vectors, members: sparse.coo_array, left_out: Array) -> tuple
 
 
 def _uses_by_day(vectors: Vectors, article_days: Array, days: Array, terms: Array) -> tuple[slice, Array]:
-    """Return which of some days are the period's, and the articles that have each term on those."""
+    """Return which of some days are the partition's, and the articles that have each term on those."""
     own = slice(*np.searchsorted(days, [article_days[0], article_days[-1] + 1]))
     starts, ends = (vectors.indptr[np.searchsorted(article_days, days[own], side)] for side in ("left", "right"))
     return own, _count_uses(vectors.indices, starts, ends, locate(vectors.terms, terms), len(vectors.terms))
@@ -107,7 +97,7 @@ def _uses_by_day(vectors: Vectors, article_days: Array, days: Array, terms: Arra
 def _count_uses(indices: Array, starts: Array, ends: Array, wanted: Array, term_count: int) -> Array:
     counts = np.empty((len(wanted), len(starts)), np.int32)
     for day in range(len(starts)):
-        tally = np.zeros(term_count + 1, np.int32)  # a term that the period lacks is -1, and gets the spare 0
+        tally = np.zeros(term_count + 1, np.int32)  # a term that the partition lacks is -1, and gets the spare 0
         for term in indices[starts[day] : ends[day]]:
             tally[np.uint32(term)] += 1
         for place, term in enumerate(wanted):
@@ -117,7 +107,7 @@ def _count_uses(indices: Array, starts: Array, ends: Array, wanted: Array, term_
 
 @compiled
 def _quiet_days(starts: Array, days: Array, firsts: Array, stops: Array, all_volumes: Array) -> tuple[Array, Array]:
-    indptr, quiet = np.zeros(len(starts), np.int64), np.empty(len(firsts) * 2 * curves.QUIET_REACH_DAYS, np.int32)
+    indptr, quiet = np.zeros(len(starts), np.int64), np.empty(len(firsts) * 2 * QUIET_REACH_DAYS, np.int32)
     filled = 0
     for group in range(len(firsts)):
         volumes = all_volumes[firsts[group] : stops[group]]

@@ -6,12 +6,9 @@ from scipy import sparse
 from mediastorm.arrays import Array
 from mediastorm.compiled import compiled
 from mediastorm.settings import Surges
-from mediastorm.storms.coverage import REACH_DAYS, Coverage
+from mediastorm.storms.constants import REACH_DAYS, SURGE_AROUND_DAYS, SURGE_FACTOR, SURGE_LULL_DAYS
+from mediastorm.storms.coverage import Coverage
 from mediastorm.storms.curves import daily_counts, extent, three_day
-
-SURGE_FACTOR = 4  # over the lower quartile of the days around
-AROUND_DAYS = 60
-LULL_DAYS = 2
 
 
 def find_surges(coverage: Coverage, settings: Surges) -> sparse.csr_array:
@@ -44,11 +41,13 @@ def _find(story_starts: Array, days: Array, rows: Array, all_volumes: Array, few
                     peak, top = day, left[day] / max(volumes3[day], 1)
             if peak < 0:
                 break
-            around = min(start + peak + AROUND_DAYS + 1, len(all_volumes)) - max(start + peak - AROUND_DAYS, 0)
-            usual = _lower_quartile(shares[max(peak - AROUND_DAYS, 0) : peak + AROUND_DAYS + 1], around)
+            around = min(start + peak + SURGE_AROUND_DAYS + 1, len(all_volumes)) - max(
+                start + peak - SURGE_AROUND_DAYS, 0
+            )
+            usual = _lower_quartile(shares[max(peak - SURGE_AROUND_DAYS, 0) : peak + SURGE_AROUND_DAYS + 1], around)
             # A story that fills a short corpus has no usual level. It is kept whole, so that it can be a candidate.
             level = max(top / 10, min(2 * usual, top / 2)) if top >= SURGE_FACTOR * usual else 0.0
-            first, last = extent(counts, volumes, peak, level, np.int64(LULL_DAYS))
+            first, last = extent(counts, volumes, peak, level, np.int64(SURGE_LULL_DAYS))
             first, last = max(min(first, peak - 1), peak - REACH_DAYS, 0), min(max(last, peak + 1), peak + REACH_DAYS)
             for article in articles:
                 if first <= days[article] - start <= last and counts[days[article] - start]:

@@ -1,5 +1,7 @@
 """The onset and the end of a matter, and how far it rose, read from its matches."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -8,31 +10,31 @@ from mediastorm.arrays import Array
 from mediastorm.compiled import Whole, compiled
 from mediastorm.settings import Surges
 from mediastorm.storms import curves
+from mediastorm.storms.constants import (
+    ALWAYS_SHARE,
+    BROAD_MATCH,
+    CLEAR_MATCH,
+    CORE_LULL_DAYS,
+    CORE_SHARE,
+    ENOUGH_QUIET_DAYS,
+    FEWEST_QUIET_DAYS,
+    SHRINK_ARTICLES,
+    STRAY_ARTICLES,
+    USUAL_FACTOR,
+)
 from mediastorm.storms.coverage import Coverage, groups_of, only
 from mediastorm.storms.matching import Matches
-
-CLEAR_MATCH = 0.7  # only articles at this share of the typical score set a matter's dates
-BROAD_MATCH = 0.45  # a match under this share of the typical breadth is narrow
-USUAL_FACTOR = 4  # a matter is in the news while it runs at this many times its quietest level,
-STRAY_ARTICLES = 0.5  # and this many articles a day more, so that a chance match extends nothing,
-ALWAYS_SHARE = 0.25  # or else at this share of its peak
-SHRINK_ARTICLES = 100  # an outlet's interest in a matter is its own only once it has published about this much
+from mediastorm.storms.matters import Matters
 
 
-def trace(
-    seeds: sparse.csr_array, found: Matches, coverage: Coverage, settings: Surges
-) -> tuple[sparse.csr_array, Array]:
-    """Return each seed's matches from its matter's onset to its end, and the matter's rise.
-
-    A narrow match, which rests on little but one term, has its score with a minus sign.
-    """
-    matches, groups = found.scores, groups_of(found.scores)
-    typical, typical_breadth = _typical(seeds, found)
-    clear = only(matches, matches.data >= CLEAR_MATCH * typical[groups])
+def trace(seeds: sparse.csr_array, found: Matches, novelties: Array, coverage: Coverage, settings: Surges) -> Matters:
+    """Return each seed's matches from its matter's onset to its end, and the matter's rise."""
+    matches, groups, typical = found.scores, groups_of(found.scores), _typical(seeds, found)
+    clear = only(matches, matches.data >= CLEAR_MATCH * typical.scores[groups])
     starts, stops = coverage.reaches(seeds)
     by_time, output = np.lexsort((stops, starts)), coverage.output
     firsts, lasts, rises = _trace(
-        by_time[np.isfinite(typical[by_time])],
+        by_time[typical.any_match[by_time]],
         (coverage.dated(seeds), coverage.dated(clear), coverage.dated(matches)),
         coverage.outlets[matches.indices],
         (starts, stops),
@@ -41,43 +43,51 @@ def trace(
         settings.edge_share,
         settings.max_lull_days,
     )
-    signed = np.where(found.breadths >= BROAD_MATCH * typical_breadth[groups], matches.data, -matches.data)
-    return coverage.between(
-        sparse.csr_array((signed, matches.indices, matches.indptr), matches.shape), firsts, lasts
-    ), rises
+    narrow = found.breadths < BROAD_MATCH * typical.breadths[groups]
+    matters = Matters(matches, narrow, np.ones(len(rises), np.bool_), rises, novelties)
+    return matters.only(coverage.between(matches, firsts, lasts))
 
 
-def trim(members: sparse.csr_array, coverage: Coverage, settings: Surges) -> sparse.csr_array:
+def trim(matters: Matters, coverage: Coverage, settings: Surges) -> Matters:
     """Drop the scraps that each matter kept of days which it lost to another."""
+    members = matters.members
     bounds = _main_stretches(*coverage.dated(members), coverage.volumes, settings.edge_share, settings.max_lull_days)
-    return coverage.between(members, *bounds)
+    return matters.only(coverage.between(members, *bounds))
 
 
-def without_early_strays(members: sparse.csr_array, coverage: Coverage) -> sparse.csr_array:
+def without_early_strays(matters: Matters, coverage: Coverage) -> Matters:
     """Drop the narrow matches up to the day on which a matter's core opens, since most only share a name with it.
 
     First reports are narrow too, for they lack the later names. So one stays if its day's story has a broad match.
     """
+    members = matters.members
     starts, days = coverage.dated(members)
-    cores = _main_stretches(starts, days, coverage.volumes, curves.CORE_SHARE, curves.CORE_LULL_DAYS)[0]
+    cores = _main_stretches(starts, days, coverage.volumes, CORE_SHARE, CORE_LULL_DAYS)[0]
     groups, kept = groups_of(members), np.ones(members.nnz, np.bool_)
     early = np.flatnonzero(days <= cores[groups])
     episodes = {"group": groups[early], "day": days[early], "story": coverage.stories[members.indices[early]]}
-    broad = pl.DataFrame(episodes | {"broad": members.data[early] > 0}).select(pl.col("broad").any().over(*episodes))
+    broad = pl.DataFrame(episodes | {"broad": ~matters.narrow[early]}).select(pl.col("broad").any().over(*episodes))
     kept[early] = broad.to_series().to_numpy()
-    return only(members, kept)
+    return matters.only(kept)
 
 
-def _typical(seeds: sparse.csr_array, found: Matches) -> Array:
-    """Return the median score and breadth of each seed's own articles, or infinity if none of them matches."""
+class _Typical(NamedTuple):
+    """The medians of each seed's own articles, among those that match it."""
+
+    any_match: Array
+    scores: Array
+    breadths: Array
+
+
+def _typical(seeds: sparse.csr_array, found: Matches) -> _Typical:
     matches = found.scores
     numbers = sparse.csr_array((np.arange(1, matches.nnz + 1), matches.indices, matches.indptr), matches.shape)
     own = numbers * seeds.astype(np.bool_)
     known = {"group": groups_of(own), "score": matches.data[own.data - 1], "breadth": found.breadths[own.data - 1]}
     medians = pl.DataFrame(known).group_by("group").median()
-    typical = np.full((2, seeds.shape[0]), np.inf, np.float32)
+    typical = np.zeros((2, seeds.shape[0]), np.float32)
     typical[:, medians["group"].to_numpy()] = medians.drop("group").to_numpy().T
-    return typical
+    return _Typical(np.diff(own.indptr) > 0, *typical)
 
 
 @compiled
@@ -151,13 +161,13 @@ def _bound(
     daily = curves.three_day(exposure)[peak] / (1 + (peak > 0) + (peak + 1 < len(exposure)))
     first, last = curves.core(counts, exposure, peak, top)
     before, after, earlier = curves.quiet_days(exposure, daily / 5, first, last)
-    if len(earlier) < curves.FEWEST_QUIET_DAYS:
+    if len(earlier) < FEWEST_QUIET_DAYS:
         return first, last, np.nan
     usual = curves.usual_share(counts, exposure, earlier)
     rise = 3 * daily * top / (3 * daily * usual + 1)
     # A long run-up fills the days before the core. The days after then show what is background.
     for side in (before, after):
-        if len(side) >= curves.ENOUGH_QUIET_DAYS:
+        if len(side) >= ENOUGH_QUIET_DAYS:
             usual = min(usual, curves.usual_share(counts, exposure, side))
     level = max(edge_share * top, min(USUAL_FACTOR * usual + STRAY_ARTICLES / daily, ALWAYS_SHARE * top))
     first, last = curves.extent(counts, exposure, peak, level, lull_days)

@@ -121,7 +121,9 @@ class Events:
                 workers.executor.submit(_evaluate, name, files, self._spaces[name], self._settings, chosen.triplets)
                 for name, files in self._features.items()
             ]
-            evaluation = Evaluation.of([future.result() for future in workers.showing("Training and scoring", futures)])
+            evaluation = Evaluation.of(
+                [future.result() for future in workers.progress.showing("Training and scoring", futures)]
+            )
         if not evaluation.periods["articles"].sum():
             raise InputError("no article has an event. Add GDELT's mentions files, or run with --event-column.")
         if evaluation.scores.is_empty():

@@ -20,7 +20,7 @@ def write_report(folder: Folder, workers: Workers) -> None:
     """Follow a commit. That deletes the report when anything changes, so one that is still there is up to date."""
     if (folder.path / REPORT).exists():
         return
-    for _ in workers.showing("Writing the report", [None]):
+    for _ in workers.progress.showing("Writing the report", [None]):
         corpus = Corpus.of(folder.path, folder.manifest)
         listed = scan_table(folder.path / DATA / folder.manifest["tables"]["members"]).filter("is_storm")
         members = listed.select("storm_id", "row").sort("storm_id", "row").collect()

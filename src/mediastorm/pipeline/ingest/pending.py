@@ -78,13 +78,15 @@ def read_pending(
 ) -> PendingArticles:
     """Read some inputs, less the rows whose hashes are among the `known` ones."""
     if not workers.remote:
-        return gather(workers.showing("Reading", read_articles(inputs, reading, partial)), spill, HELD_BYTES, known)
+        return gather(
+            workers.progress.showing("Reading", read_articles(inputs, reading, partial)), spill, HELD_BYTES, known
+        )
     alone = [source for source in inputs if _stands_alone(source)]
     groups = [*([source] for source in alone), [source for source in inputs if not _stands_alone(source)]]
     partial = partial or bool(alone)
     futures = [workers.executor.submit(_read_group, group, reading, spill, partial, known) for group in groups if group]
     pending = PendingArticles()
-    for future in workers.showing("Reading", futures):
+    for future in workers.progress.showing("Reading", futures):
         pending.take(future.result())
     return pending
 

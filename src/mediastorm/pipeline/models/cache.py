@@ -14,7 +14,8 @@ import xxhash
 from mediastorm.corpus.duplicates import content_hash
 from mediastorm.errors import InputError
 from mediastorm.pipeline.models.runner import Made, ModelRunner
-from mediastorm.workers import Workers, duration
+from mediastorm.progress import duration
+from mediastorm.workers import Workers
 
 FIRST_TEXTS = 16
 SAVE_SECONDS = 15  # aimed at; a killed run loses no more than the texts in hand
@@ -54,7 +55,9 @@ class ModelCache:
                 left, pace = left - len(keys), max(seconds, 1e-6) / len(keys)
                 size = max(min(4 * len(keys), int(SAVE_SECONDS / pace)), 1)
                 if seconds >= TELLING_SECONDS and left:
-                    workers.say(f"{job}: {left:,} texts to go, about {duration(left * pace / runner.lanes(workers))}")
+                    workers.progress.say(
+                        f"{job}: {left:,} texts to go, about {duration(left * pace / runner.lanes(workers))}"
+                    )
 
             for part, _ in lacking:
                 waiting = _lacking(database, part())

@@ -42,7 +42,7 @@ def link_stories(
             first_day = periods[number].days.min(initial=2**30) - settings.link_days
             reach = slice(int(np.searchsorted(last_days, first_day)), number)
             linking.append((number, reach, workers.executor.submit(_find_links, episodes[reach], file, settings)))
-    for _ in workers.showing("Linking stories", range(len(linking))):
+    for _ in workers.progress.showing("Linking stories", range(len(linking))):
         number, reach, stretch = linking.popleft()  # which lets go of it once it is used
         earlier = [
             load(file, np.ndarray)[_first_articles(of)]

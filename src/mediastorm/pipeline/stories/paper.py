@@ -43,7 +43,7 @@ def paper_stories(
         save_table(too_common, _too_common(mentions, paper.entity_cap))
     dropped = scan_table(too_common).collect()["entity"].to_list()
     if dropped:
-        workers.say(f"{len(dropped):,} entities are over the cap. The table dropped_entities lists them.")
+        workers.progress.say(f"{len(dropped):,} entities are over the cap. The table dropped_entities lists them.")
 
     threshold = paper.pair_similarity or 1
     least = min(threshold, STORED_SIMILARITY)

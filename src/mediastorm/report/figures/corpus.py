@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from mediastorm.report import charts, wording
+from mediastorm import wording
+from mediastorm.report import charts
 from mediastorm.report.figure import Drawing
 from mediastorm.report.source import Source
 

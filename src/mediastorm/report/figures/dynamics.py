@@ -3,10 +3,11 @@
 import numpy as np
 import polars as pl
 
-from mediastorm.analyses.catalogue import FEWEST_STORMS
+from mediastorm import wording
+from mediastorm.analyses.catalogue import FEWEST_STORMS, TOO_FEW
 from mediastorm.analyses.dynamics import FIRST_LATE_DAY, LAST_EARLY_DAY
 from mediastorm.errors import InputError
-from mediastorm.report import charts, wording
+from mediastorm.report import charts
 from mediastorm.report.figure import Drawing, Spec
 from mediastorm.report.source import Source, listed_storms, scope_caveat
 from mediastorm.report.theme import BLUE, MUTED, SKY
@@ -46,7 +47,7 @@ def mean_curve(source: Source) -> Drawing:
     caption = (
         f"The mean of {wording.count(whole.height, 'storm')} not cut off by the corpus, for up to {CURVE_DAYS} days. "
         f"The start is day 0, and a storm that is over counts as zero. "
-        f"{wording.TOO_FEW + ' Grey lines are the storms themselves.' if few else charts.BANDS}"
+        f"{TOO_FEW + ' Grey lines are the storms themselves.' if few else charts.BANDS}"
     ) + " The curve of states needs each outlet’s state, from --outlets." * (len(panels) == 1)
     return Drawing(panels, finding, caption)
 
@@ -73,7 +74,7 @@ def duration_ecdf(source: Source) -> Drawing:
     caption = (
         "Other stories have two articles or more. What the corpus cuts off is left out. The rule asks that a storm "
         f"last {wording.count(source.settings.storms.min_days, 'day')} or more. "
-        f"{wording.TOO_FEW if whole.height < FEWEST_STORMS else charts.BANDS}"
+        f"{TOO_FEW if whole.height < FEWEST_STORMS else charts.BANDS}"
     )
     return Drawing([panel], finding, caption)
 
@@ -114,7 +115,7 @@ def peak_shapes(source: Source) -> Drawing:
         f"Of {wording.count(whole.height, 'storm')} not cut off, {counts['early']} peaked early, {counts['middle']} in "
         f"between, {counts['late']} late and {counts['double']} twice."
     )
-    caption = "The start is day 0. " + (wording.TOO_FEW if whole.height < FEWEST_STORMS else charts.WHISKERS)
+    caption = "The start is day 0. " + (TOO_FEW if whole.height < FEWEST_STORMS else charts.WHISKERS)
     return Drawing(
         [charts.bars(rows, "name", charts.quantity("share", "Share of storms", ".0%"), {"value": SKY})],
         finding,

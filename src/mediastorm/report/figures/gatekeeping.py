@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from mediastorm.analyses.catalogue import ALL, WITHOUT_STORM
+from mediastorm import wording
+from mediastorm.analyses.catalogue import ALL, TOO_FEW, WITHOUT_STORM
 from mediastorm.errors import InputError
-from mediastorm.report import charts, wording
+from mediastorm.report import charts
 from mediastorm.report.figure import Drawing
 from mediastorm.report.source import Source, listed_storms
 from mediastorm.report.theme import BLUE, MUTED, ORANGE
@@ -55,7 +56,7 @@ def curves(source: Source) -> Drawing:
         f"The mean of {wording.count(every['storms'], 'storm')}, among the outlets that covered each. Placebo dates "
         f"are other days, for the same topics and outlets. Up to the highest day, as the storms paper measures it, the "
         f"changes are {wording.listed(highest)}, against {wording.points(peak['placebo'][0])} around placebo dates. "
-    ) + (f"{wording.TOO_FEW} Thin lines are the storms themselves." if few else charts.BANDS)
+    ) + (f"{TOO_FEW} Thin lines are the storms themselves." if few else charts.BANDS)
     if rest["rise"] < 0:
         finding += " A small fall is to be expected, since a storm also takes in articles that would have run anyway."
     return Drawing(panels, finding, caption)

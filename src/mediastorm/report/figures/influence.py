@@ -2,10 +2,11 @@
 
 import polars as pl
 
+from mediastorm import wording
 from mediastorm.analyses.catalogue import ALL, FEWEST_STORMS, WITHOUT_WIRE
 from mediastorm.analyses.influence import NATIONAL_OUTLETS
 from mediastorm.errors import InputError
-from mediastorm.report import charts, wording
+from mediastorm.report import charts
 from mediastorm.report.figure import Drawing
 from mediastorm.report.ring import ring
 from mediastorm.report.source import Source

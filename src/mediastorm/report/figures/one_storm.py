@@ -6,7 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from mediastorm.report import charts, wording
+from mediastorm import wording
+from mediastorm.report import charts
 from mediastorm.report.figure import Figure, Spec
 from mediastorm.report.phases import phases_of
 from mediastorm.report.theme import BLUE, FAINT, MUTED, SKY

@@ -6,7 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from mediastorm.report import charts, wording
+from mediastorm import wording
+from mediastorm.report import charts
 from mediastorm.report.figure import Drawing
 from mediastorm.report.source import Source, listed_storms
 from mediastorm.report.theme import GREY, PALETTE

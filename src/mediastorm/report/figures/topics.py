@@ -2,8 +2,10 @@
 
 import polars as pl
 
+from mediastorm import wording
+from mediastorm.analyses.catalogue import TOO_FEW
 from mediastorm.errors import InputError
-from mediastorm.report import charts, wording
+from mediastorm.report import charts
 from mediastorm.report.figure import Drawing
 from mediastorm.report.source import Source
 from mediastorm.report.theme import BLUE, GREY, SKY, YELLOW
@@ -29,7 +31,7 @@ def difference(source: Source) -> Drawing:
     )
     caption = (
         f"A topic’s share of storm articles less its share of all others. {TOP_TOPIC} "
-        f"{charts.WHISKERS if shares['low'].count() else wording.TOO_FEW}"
+        f"{charts.WHISKERS if shares['low'].count() else TOO_FEW}"
     )
     return Drawing([panel], finding, caption)
 

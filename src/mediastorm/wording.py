@@ -4,10 +4,7 @@ import datetime as dt
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from mediastorm.analyses.catalogue import FEWEST_STORMS
-
 LEVEL = 0.05  # a p-value up to this is called clear
-TOO_FEW = f"With under {FEWEST_STORMS} storms there is no interval or test."
 
 
 def count(number: float, noun: str, plural: str = "") -> str:

@@ -1,0 +1,79 @@
+"""--rule surge: a storm is a matter that stands out, lasts long enough and has enough outlets in storm mode at once."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from mediastorm.settings import Settings, StormRule, Surges
+from mediastorm.storms.constants import (
+    FOLLOWED_DAY_FACTOR,
+    FOLLOWED_OUTLETS,
+    FOLLOWED_SHARE,
+    LISTED_ARTICLES,
+    TOGETHER_WINDOWS,
+)
+from mediastorm.storms.coverage import groups_of
+from mediastorm.storms.following import Follow, follow_seeds, follow_surges, join_alike
+from mediastorm.storms.matters import Matters
+from mediastorm.storms.measures import measure
+from mediastorm.storms.news import News
+from mediastorm.storms.rules.rule import Criterion, Rule, days_and_outlets, days_and_outlets_in_words
+from mediastorm.storms.surges import find_surges
+from mediastorm.wording import count
+
+
+class SurgeRule(Rule):
+    def loosened(self, rule: StormRule) -> StormRule:
+        share, outlets = min(rule.min_share, FOLLOWED_SHARE), min(rule.min_outlets, FOLLOWED_OUTLETS)
+        return replace(rule, min_share=share, min_outlets=outlets, min_days=1)
+
+    def find_matters(self, news: News, rule: StormRule, surges: Surges, follow: Follow = follow_seeds) -> Matters:
+        """Without vectors, a matter is one story's articles and no others."""
+        seeds = join_alike(Matters.unfollowed(find_surges(news.coverage, surges)), news, surges.join_similarity)
+        # At the loosened share, one article can put a small outlet in storm mode.
+        large = (pl.col("storm_outlets") >= rule.min_outlets) & (pl.col("articles") >= 2 * rule.min_outlets)
+        large |= pl.col("peak_share") >= FOLLOWED_DAY_FACTOR * rule.min_share
+        worth = measure(seeds.members, news.coverage, rule).select(large).to_series().to_numpy()
+        risen, flat = follow_surges(seeds.take(worth), news, surges, follow)
+
+        # What went mostly into a matter that rose is no candidate of its own.
+        others = Matters.stack([*flat, seeds.take(~worth & (seeds.sizes >= LISTED_ARTICLES))])
+        taken = np.zeros(len(news.coverage.days), np.bool_)
+        taken[risen.members.indices] = True
+        elsewhere = np.bincount(groups_of(others.members)[taken[others.members.indices]], minlength=len(others))
+        return Matters.stack([risen, others.take(2 * elsewhere < others.sizes)])
+
+    def criteria(self, rule: StormRule, surges: Surges) -> dict[str, Criterion]:
+        rise, novelty = pl.col("rise"), pl.col("novelty")
+        return days_and_outlets(rule, "storm_outlets_at_once", " at once") | {
+            "rise": Criterion(
+                rise.is_null() | (rise >= surges.min_rise),
+                pl.format(
+                    f"It peaks at {{}} times its usual level, under {surges.min_rise:g} (--min-rise).",
+                    ((rise * 10).floor() / 10).round(1),
+                ),
+            ),
+            "novelty": Criterion(
+                novelty.is_null() | (novelty >= surges.min_novelty),
+                pl.lit("Its main words were nearly as common before, as in a standing beat (--min-novelty)."),
+            ),
+            "quiet_days": Criterion(
+                rise.is_not_null() | ~pl.col("followed"),
+                pl.lit("It fills the corpus, so its usual level is unknown: add days, or pass --rule paper."),
+            ),
+        }
+
+    def describe(self, settings: Settings) -> str:
+        surges = settings.surges
+        test = f"{days_and_outlets_in_words(settings.storms)} within {TOGETHER_WINDOWS} consecutive windows"
+        rise = f"peaked at {surges.min_rise:g} or more times its usual level"
+        extent = f"from its onset to its end, across lulls of up to {count(surges.max_lull_days, 'day')}"
+        if settings.stories.story_column:
+            return f"Unlike in that paper, a storm was a surge within a story, {extent}, that {rise}, {test}."
+        return (
+            "Unlike in that paper, a storm was not one story but all coverage of a matter. Where a story’s share of "
+            f"all articles surged, we gathered the coverage that matched its {surges.signature_terms} most distinctive "
+            f"terms at a cosine of {surges.match_similarity:g} or more, {extent}. A matter was a storm if it {rise}, "
+            f"owed at least {100 * surges.min_novelty:g}% of the use of its main terms to that rise, {test}."
+        )
