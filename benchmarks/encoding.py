@@ -27,7 +27,7 @@ def main(model: str = BASE_MODEL, articles: str = "64") -> None:
     sets = [pl.read_parquet(folder / f"{name}.parquet").select(whole_text()) for name in LABELLED]
     texts = pl.concat(sets).to_series().unique(maintain_order=True).sample(int(articles), seed=0).to_list()
     plain = SentenceTransformer(model).float()
-    tuned = identify(Settings.of({"method": "semantic", "model": model}), None, []).encoder
+    tuned = identify(Settings.of({"method": "semantic", "model": model}).neural, None, None, []).encoder
     paths = {
         "fp32 at batch 8": lambda some: plain.encode(some, batch_size=8),
         "the tuned path": lambda some: unit_vectors(tuned, some),

@@ -15,7 +15,7 @@ import polars as pl
 import mediastorm
 from mediastorm.cli import printing_events
 from mediastorm.metrics.clusters import bcubed
-from mediastorm.pipeline.stories.event_features import recognised
+from mediastorm.pipeline.stories.entities import recognised
 from mediastorm.settings import Settings
 
 

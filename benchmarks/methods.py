@@ -22,8 +22,8 @@ from sentence_transformers import SentenceTransformer, util
 
 import mediastorm
 from mediastorm.metrics.clusters import bcubed
-from mediastorm.pipeline.models import encoder as encoding
-from mediastorm.pipeline.stories import paper as graphing
+from mediastorm.pipeline.models import encoder
+from mediastorm.pipeline.stories import paper
 from mediastorm.settings import PAPER_MODEL, SEMANTIC_MODEL, Settings
 from mediastorm.vectors.neural import models
 from mediastorm.vectors.neural.folds import deal
@@ -56,8 +56,8 @@ def stories_by(method: str, threshold: float | None, name: str, short: bool, opt
         return articles["story"], articles["story_id"]
     texts, chosen = articles.select(whole_text()).to_series(), {"method": "semantic", "model": SEMANTIC_MODEL}
     with start_workers(1, False) as workers:
-        store = encoding.encode(options.cache, [lambda: texts], Settings.of(chosen), workers)
-    return articles["story"], communities(encoding.stored_vectors(store, texts), threshold)
+        store = encoder.encode(options.cache, [lambda: texts], Settings.of(chosen).neural, None, None, workers)
+    return articles["story"], communities(encoder.stored_vectors(store, texts), threshold)
 
 
 def scores_of(method: str, threshold: float | None, short: bool, options: argparse.Namespace) -> list[float]:
@@ -130,7 +130,7 @@ def main() -> None:
     if options.only == "speed":
         return
     with (  # the models do not change between these many runs
-        mock.patch.object(graphing, "Recogniser", functools.cache(graphing.Recogniser)),
+        mock.patch.object(paper, "Recogniser", functools.cache(paper.Recogniser)),
         mock.patch.object(models, "load_model", functools.cache(models.load_model)),
         mock.patch.object(models, "fingerprint", functools.cache(models.fingerprint)),
     ):

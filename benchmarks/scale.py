@@ -21,7 +21,7 @@ from mediastorm.metrics.clusters import bcubed
 
 PAPER = {"seed": 7, "articles_per_day": 6_563, "outlets": 815, "body_words": 470}
 PAPER_DAYS = 640
-LATER_DAYS = 5  # enough to fill a period and start the next
+LATER_DAYS = 5  # enough to fill a partition and start the next
 
 
 def corpus(file: Path, **scenario: object) -> Path:
@@ -39,7 +39,7 @@ def timed(name: str, *command: object) -> Measurement:
 def to_storms(name: str, inputs: Path, study: Path, *flags: str) -> float:
     shutil.rmtree(study, ignore_errors=True)
     seconds = timed(name, "run", inputs, "-o", study, "--until", "storms", *flags).seconds
-    articles = sum(period["articles"] for period in mediastorm.open(study).manifest["periods"])
+    articles = mediastorm.open(study).manifest.articles
     print(f"  {articles:,} articles, {articles / seconds:,.0f} a second", flush=True)
     return seconds
 

@@ -10,6 +10,7 @@ import argparse
 import subprocess
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +21,14 @@ import mediastorm
 from mediastorm.analyses import lda
 from mediastorm.arrays import locate
 from mediastorm.metrics.coherence import coherence
-from mediastorm.pipeline import topics as marking
-from mediastorm.pipeline.ingest.partitions import Corpus
-from mediastorm.pipeline.vectors import count_words, periods_of
+from mediastorm.pipeline import topics
+from mediastorm.pipeline.context import Run
+from mediastorm.pipeline.vectors import count_words
 from mediastorm.settings import Settings
+from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import load
 from mediastorm.storage.folder import writing
+from mediastorm.storage.shares import Shares
 from mediastorm.vectors.language import calendar_terms
 from mediastorm.vectors.sparse import Vectors
 from mediastorm.workers import start_workers
@@ -61,20 +64,19 @@ def main() -> None:
         work = Path(temporary)
         corpus = pl.read_parquet(options.corpus).gather_every(options.every)
         study = mediastorm.run(corpus, work / "study", until="stories", progress=False)
-        language = study.manifest["language"]
+        language = study.manifest.language
         with writing(study.path) as folder, start_workers(1, False) as workers:
-            periods = periods_of(Corpus.of(study.path, study.manifest))
-            counts = count_words(folder, periods, study.settings.lexical, language, workers)
-            articles = marking.uses_of(Vectors.stack([load(file, Vectors) for file in counts]))
+            run = Run(folder, Corpus.of(study.manifest), Shares(None, None), study.settings, language, workers)
+            counts = count_words(run)
+            articles = topics.uses_of(Vectors.stack([load(file, Vectors) for file in counts]))
             articles = articles.over(np.setdiff1d(articles.terms, calendar_terms(language)))
             lda.infer(lda.fit(articles.take(slice(1000)), 2, 0), articles.take(slice(100)))  # compiles
             seconds, scores = [], []
             for seed in range(options.seeds):
-                start, settings = time.perf_counter(), Settings.of({"seed": seed})
-                model, _, fitting = marking.start_fitting(folder, counts, periods, settings, language, workers)
-                marking.infer_topics(folder, model, fitting, counts, workers)
+                start, run = time.perf_counter(), replace(run, settings=Settings.of({"seed": seed}))
+                topics.infer_topics(run, model := topics.start_fitting(run, counts), counts)
                 seconds.append(time.perf_counter() - start)
-                fitted = load(model, lda.Model)
+                fitted = load(model.file, lda.Model)
                 scores.append(coherence(locate(articles.terms, fitted.terms)[fitted.top_columns()], articles.matrix))
         their_seconds, theirs = mallet(articles, work, 0)
     print(f"{len(articles):,} articles; {hardware()}\n\n| | Seconds | NPMI | UMass |\n|---|--:|--:|--:|")

@@ -5,9 +5,8 @@ import pytest
 
 import mediastorm
 from mediastorm.corpus.simulator import PlantedStorm, Scenario, simulate
-from mediastorm.pipeline import vectors as vectorising
-from mediastorm.pipeline.ingest import partitions as intake
-from mediastorm.pipeline.ingest import pending as batches
+from mediastorm.pipeline import vectors
+from mediastorm.pipeline.ingest import partitions, pending
 from mediastorm.storms import tables
 
 
@@ -33,9 +32,9 @@ def small_study(small, tmp_path_factory):
 
 
 @pytest.fixture
-def short_periods(monkeypatch):
-    """Make a small corpus behave as a large one: many periods, a warm-up that ends, and batches on disk."""
-    monkeypatch.setattr(intake, "PERIOD_ARTICLES", 1500)
-    monkeypatch.setattr(batches, "HELD_BYTES", 1_000_000)
-    monkeypatch.setattr(vectorising, "WARM_UP_ARTICLES", 3000)
+def short_partitions(monkeypatch):
+    """Make a small corpus behave as a large one: many partitions, a warm-up that ends, and batches on disk."""
+    monkeypatch.setattr(partitions, "PARTITION_ARTICLES", 1500)
+    monkeypatch.setattr(pending, "HELD_BYTES", 1_000_000)
+    monkeypatch.setattr(vectors, "WARM_UP_ARTICLES", 3000)
     monkeypatch.setattr(tables, "LEAST_PAST_ARTICLES", 4096)

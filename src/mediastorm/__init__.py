@@ -6,14 +6,18 @@ from typing import TYPE_CHECKING, Any
 from mediastorm.errors import InputError
 
 if TYPE_CHECKING:
+    from mediastorm.api.check import check
     from mediastorm.api.evaluate import evaluate
     from mediastorm.api.read import read
-    from mediastorm.api.run import check, run, update
+    from mediastorm.api.run import run
     from mediastorm.api.sweep import sweep
     from mediastorm.api.train import train
+    from mediastorm.api.update import update
     from mediastorm.report.review import score_review
     from mediastorm.study.results import Study
     from mediastorm.study.results import Study as open
+
+__version__ = "0.3.0"
 
 __all__ = [
     "InputError",
@@ -33,9 +37,9 @@ _HOMES = {
     "read": "api.read.read",
     "Study": "study.results.Study",
     "open": "study.results.Study",
-    "check": "api.run.check",
+    "check": "api.check.check",
     "run": "api.run.run",
-    "update": "api.run.update",
+    "update": "api.update.update",
     "score_review": "report.review.score_review",
     "sweep": "api.sweep.sweep",
     "evaluate": "api.evaluate.evaluate",

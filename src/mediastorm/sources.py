@@ -16,6 +16,10 @@ def code_hash(module: str) -> str:
     return xxhash.xxh3_64_hexdigest("".join(_source(each) or "" for each in sorted(importable(module))).encode())
 
 
+def package_hash() -> str:
+    return xxhash.xxh3_64_hexdigest(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py")))))
+
+
 def importable(module: str) -> set[str]:
     """Return a module and all of ours that it leads to, also by imports inside functions."""
     found, waiting = set(), [module]

@@ -6,6 +6,8 @@ from typing import Any
 
 LEVEL = 0.05  # a p-value up to this is called clear
 
+STORMS_PAPER, EVENTS_PAPER = "Litterer et al. (2023)", "Ishlach et al. (2024)"
+
 
 def count(number: float, noun: str, plural: str = "") -> str:
     return f"{amount(number)} {noun if number == 1 else plural or noun + 's'}"

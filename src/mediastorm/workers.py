@@ -11,10 +11,10 @@ from typing import Any
 
 from mediastorm.errors import InputError
 from mediastorm.progress import Progress
-from mediastorm.storage.folder import key
-from mediastorm.vectors.neural.choosing import Encoder
+from mediastorm.sources import package_hash
+from mediastorm.storage.manifest import installed_versions
 
-MOST_THREADS = 8  # each holds a period in memory
+MOST_THREADS = 8  # each holds a partition in memory
 CONNECT_SECONDS = 10
 
 
@@ -23,7 +23,6 @@ class Workers:
     executor: Executor
     progress: Progress
     client: Any = None  # Dask's, whose workers share the study's storage but not this process's memory
-    encoder: Encoder | None = None  # the user's own, which takes a neural model's place
 
     @property
     def remote(self) -> bool:
@@ -50,15 +49,13 @@ class Workers:
 
 
 @contextmanager
-def start_workers(
-    threads: int | None, progress: bool, scheduler: Any = None, encoder: Encoder | None = None
-) -> Iterator[Workers]:
+def start_workers(threads: int | None, progress: bool, scheduler: Any = None) -> Iterator[Workers]:
     """Yield a Dask cluster's workers, given its address or a client, or else one of local threads."""
     with ExitStack() as opened:
         client = opened.enter_context(_cluster(scheduler)) if scheduler else None
         executor = client.get_executor(pure=False) if client else opened.enter_context(_threads(threads))
         try:
-            yield Workers(executor, Progress(progress), client, encoder)
+            yield Workers(executor, Progress(progress), client)
         finally:
             executor.shutdown(**({"wait": False} if scheduler else {"cancel_futures": True}))
 
@@ -87,6 +84,10 @@ def _cluster(scheduler: Any) -> Iterator[Any]:
                     f"no Dask scheduler answers at {scheduler}. Start one, or check the address."
                 ) from None
         # Files are named for the code that made them, so a worker with other code would put wrong results in them.
-        if client.submit(key, pure=False).result() != key() or {*client.run(key).values()} - {key()}:
+        if {client.submit(_installed, pure=False).result(), *client.run(_installed).values()} != {_installed()}:
             raise InputError("a worker has another mediastorm or other packages. Install the same versions on all.")
         yield client
+
+
+def _installed() -> str:
+    return f"{installed_versions()} {package_hash()}"

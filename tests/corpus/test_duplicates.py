@@ -13,7 +13,7 @@ def firsts(*rows):
     articles = pl.DataFrame(rows, ["outlet", "title", "text"], orient="row").with_columns(
         date=dt.datetime(2024, 1, 1) + pl.duration(hours=pl.int_range(pl.len())), url=pl.lit(None, pl.String)
     )
-    return first_copies(fingerprint(articles).with_columns(period=0)).to_list()
+    return first_copies(fingerprint(articles).with_columns(partition=0)).to_list()
 
 
 def test_a_repeat_points_to_the_earliest_copy_at_its_own_outlet():
@@ -43,8 +43,8 @@ def test_equal_rows_get_ids_of_their_own():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_later_periods_get_the_same_first_copies_on_their_own(seed):
+def test_later_partitions_get_the_same_first_copies_on_their_own(seed):
     bodies, titles = np.random.default_rng(seed).integers([40, 6], size=(300, 2)).T
-    index = pl.DataFrame({"body": bodies, "copy": 10 * bodies + titles, "period": np.arange(300) // 50})
+    index = pl.DataFrame({"body": bodies, "copy": 10 * bodies + titles, "partition": np.arange(300) // 50})
     for start in (50, 250):
         assert first_copies(index, start).equals(first_copies(index)[start:])

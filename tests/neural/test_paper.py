@@ -9,9 +9,9 @@ import pytest
 import mediastorm
 from mediastorm import InputError
 from mediastorm.metrics.clusters import bcubed
-from mediastorm.pipeline.ingest import partitions as intake
-from mediastorm.pipeline.models import runner as makers
-from mediastorm.pipeline.stories import paper as graphing
+from mediastorm.pipeline.ingest import partitions
+from mediastorm.pipeline.models import runner
+from mediastorm.pipeline.stories import paper as paper_method
 from mediastorm.storage.files import load
 from mediastorm.stories.neighbours import Pairs
 
@@ -49,11 +49,11 @@ def in_a_gap(cosines):
     return float(near[widest : widest + 2].mean())
 
 
-@pytest.mark.parametrize(("seed", "period_articles"), [(0, 20_000), (1, 40)])
-def test_pairs_and_components_are_those_of_brute_force(paper, news, tiny_model, monkeypatch, seed, period_articles):
-    monkeypatch.setattr(intake, "PERIOD_ARTICLES", period_articles)
+@pytest.mark.parametrize(("seed", "partition_articles"), [(0, 20_000), (1, 40)])
+def test_pairs_and_components_are_those_of_brute_force(paper, news, tiny_model, monkeypatch, seed, partition_articles):
+    monkeypatch.setattr(partitions, "PARTITION_ARTICLES", partition_articles)
     stored = []
-    monkeypatch.setattr(graphing, "load", lambda file, kind: stored.append(load(file, kind)) or stored[-1])
+    monkeypatch.setattr(paper_method, "load", lambda file, kind: stored.append(load(file, kind)) or stored[-1])
     study = paper(news(seed, 260), entity_cap=24, full_precision=True)
     articles, pairs = study.articles, [each for each in stored if isinstance(each, Pairs)]
 
@@ -66,7 +66,7 @@ def test_pairs_and_components_are_those_of_brute_force(paper, news, tiny_model, 
         for earlier, later in itertools.combinations(range(articles.height), 2)
         if (days[later] - days[earlier]).days < 8 and names[later] & names[earlier] - {*common}
     }
-    starts = np.cumsum([0, *(period["articles"] for period in study.manifest["periods"])])
+    starts = np.cumsum([0, *(partition.articles for partition in study.manifest.partitions)])
     found = {
         (start + row, start + other): cosine
         for start, part in zip(starts, pairs, strict=False)
@@ -98,7 +98,7 @@ def test_the_window_is_the_first_288_and_the_last_96_tokens(tiny_model, words):
 
 def test_another_threshold_scores_no_pair_again(paper, news, monkeypatch):
     strict = paper(news(0), pair_similarity=0.97).stories.height
-    monkeypatch.delattr(graphing, "score_pairs")
+    monkeypatch.delattr(paper_method, "score_pairs")
     assert paper(news(0), pair_similarity=0.7).stories.height < strict
 
 
@@ -171,10 +171,10 @@ def test_a_sweep_varies_the_papers_own_threshold(paper, news):
 def test_a_clusters_workers_do_the_encoding_and_give_the_same_stories(paper, news, tmp_path, monkeypatch):
     from distributed import Client, LocalCluster
 
-    monkeypatch.setattr(intake, "PERIOD_ARTICLES", 40)
+    monkeypatch.setattr(partitions, "PARTITION_ARTICLES", 40)
     local = paper(news(2), full_precision=True).articles
     shutil.rmtree(tmp_path / "study")
-    monkeypatch.setattr(makers.ModelRunner, "timed", None)  # in this process only
+    monkeypatch.setattr(runner.ModelRunner, "timed", None)  # in this process only
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
         Client(cluster) as client,

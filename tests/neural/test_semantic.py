@@ -11,10 +11,11 @@ from scipy.spatial import distance
 import mediastorm
 from mediastorm import InputError
 from mediastorm.metrics.clusters import bcubed
-from mediastorm.pipeline.ingest import partitions as intake
+from mediastorm.pipeline.ingest import partitions
 from mediastorm.pipeline.models import cache as store
-from mediastorm.pipeline.models import runner as makers
-from mediastorm.pipeline.models.encoder import SAMPLE_TEXTS, encode, semantic_vectors
+from mediastorm.pipeline.models import runner
+from mediastorm.pipeline.models.encoder import SAMPLE_TEXTS, encode
+from mediastorm.pipeline.stories.semantic import semantic_vectors
 from mediastorm.settings import Settings, Stories
 from mediastorm.stories.episodes import find_episodes
 from mediastorm.stories.neighbours import MOST_NEIGHBOURS, find_neighbours
@@ -91,9 +92,9 @@ def test_the_opening_counts_as_much_as_the_whole(hashing, tmp_path):
     assert found == pytest.approx(unit(np.array([whole + opening, opening, short])), abs=1e-3)
 
 
-def test_stories_depend_on_neither_periods_nor_row_order_nor_threads(semantic, news, hashing, monkeypatch):
+def test_stories_depend_on_neither_partitions_nor_row_order_nor_threads(semantic, news, hashing, monkeypatch):
     whole = semantic(news(0), hashing(), neural_weight=1).articles
-    monkeypatch.setattr(intake, "PERIOD_ARTICLES", 20)
+    monkeypatch.setattr(partitions, "PARTITION_ARTICLES", 20)
     assert semantic(news(0).reverse(), hashing(), neural_weight=1, threads=3).articles.equals(whole)
 
 
@@ -124,7 +125,7 @@ def test_a_stopped_run_keeps_its_vectors(semantic, news, hashing):
 
 def test_batches_shrink_to_what_takes_seconds_and_the_time_left_is_told(tmp_path, monkeypatch):
     clock, sizes, lines = [0.0], [], []
-    monkeypatch.setattr(makers.time, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(runner.time, "perf_counter", lambda: clock[0])
 
     def slowly(texts):
         clock[0] += len(texts) / 2
@@ -135,8 +136,8 @@ def test_batches_shrink_to_what_takes_seconds_and_the_time_left_is_told(tmp_path
     kept.fill(
         "Encoding",
         [lambda: texts[:600], lambda: texts[400:]],
-        makers.ModelRunner("model", slowly),
-        SimpleNamespace(say=lines.append, remote=False),
+        runner.ModelRunner("model", slowly),
+        SimpleNamespace(progress=SimpleNamespace(say=lines.append), remote=False),
     )
     assert lines[0] == "Encoding: 984 texts to go, about 8 minutes"
     assert max(sizes) == 30
@@ -176,7 +177,7 @@ def test_without_the_extra_the_install_command_is_named(semantic, news, rated, t
 
 
 def loaded(model, **settings):
-    return identify(Settings.of({"method": "semantic", "model": model} | settings), None, [])
+    return identify(Settings.of({"method": "semantic", "model": model} | settings).neural, None, None, [])
 
 
 def test_the_tuned_path_gives_the_librarys_vectors_whatever_the_batch(tiny_model, news):

@@ -3,7 +3,6 @@ import io
 import tomllib
 import typing
 import zipfile
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import polars as pl
@@ -11,7 +10,7 @@ import pytest
 
 import mediastorm
 from mediastorm import InputError, wording
-from mediastorm.report import story_methods
+from mediastorm.pipeline.stories import method_of
 from mediastorm.report.figures import FIGURES
 from mediastorm.report.methods import methods
 from mediastorm.report.phases import phases_of
@@ -131,9 +130,10 @@ def test_methods_tell_what_was_run_and_what_was_edited(small, tmp_path):
     ],
 )
 def test_the_words_for_a_neural_method_follow_its_settings(given, said):
-    text = story_methods.story_method(SimpleNamespace(settings=Settings.of(given), manifest={"language": "en"}))
+    text = method_of(settings := Settings.of(given)).describe(settings, "en")
     assert [part for part in said if part not in text] == []
 
 
 def test_every_method_has_its_words():
-    assert set(typing.get_args(typing.get_type_hints(Stories)["method"])) <= set(story_methods.METHODS)
+    for name in typing.get_args(typing.get_type_hints(Stories)["method"]):
+        assert method_of(settings := Settings.of({"method": name, "pair_similarity": 0.9})).describe(settings, "en")

@@ -8,7 +8,6 @@ from polars.testing import assert_frame_equal
 import mediastorm
 from mediastorm import InputError
 from mediastorm.analyses.catalogue import CATALOGUE
-from mediastorm.pipeline import topics as marking
 
 
 def run(articles, folder, **settings):
@@ -37,15 +36,15 @@ def test_an_analysis_that_lacks_its_column_says_so(small_study):
 
 def test_new_thresholds_names_and_outlets_redo_neither_topics_nor_wire_copy(small, small_study, tmp_path, monkeypatch):
     shutil.copytree(small_study.path, tmp_path / "study")
-    for task in ("_fit", "_infer", "_mark_wire"):
-        monkeypatch.setattr(marking, task, None)
+    for task in ("topics._fit", "topics._infer", "wire._mark_wire"):
+        monkeypatch.setattr(f"mediastorm.pipeline.{task}", None)
     study = run(small.articles, tmp_path / "study", min_days=20, topic_name="2=Courts", outlets=small.outlets)
     assert study.table("storm_list").height == 1
     assert study.table("topics")["name"][1] == "Courts"
     assert not study.why_not("type_influence")
 
 
-def test_results_depend_on_neither_row_order_nor_cores_nor_deleted_work(month, tmp_path, short_periods):
+def test_results_depend_on_neither_row_order_nor_cores_nor_deleted_work(month, tmp_path, short_partitions):
     first = made(run(month, tmp_path / "first", threads=1, topics=8))
     assert first["storm_list"].height == 1
     run(month.reverse(), tmp_path / "second", threads=3, topics=8)
@@ -56,7 +55,7 @@ def test_results_depend_on_neither_row_order_nor_cores_nor_deleted_work(month, t
         assert_frame_equal(table, second[name], check_exact=True)
 
 
-def test_wire_copy_is_found_across_periods_and_only_across_outlets(tmp_path, short_periods):
+def test_wire_copy_is_found_across_partitions_and_only_across_outlets(tmp_path, short_partitions):
     text = "Harbour dredging contract awarded after lengthy tender dispute between rival engineering consortia"
     other = "Orchard growers report record apricot harvest despite spring frost warnings across valley farms"
     rows = [
@@ -69,7 +68,7 @@ def test_wire_copy_is_found_across_periods_and_only_across_outlets(tmp_path, sho
     rows += [(1, "d", f"filler{number}", "") for number in range(1500)]
     articles = pl.DataFrame(rows, ["date", "outlet", "title", "text"], orient="row")
     study = run(articles.with_columns(date=pl.date(2024, 1, "date")), tmp_path)
-    assert len(study.manifest["periods"]) == 2
+    assert len(study.manifest.partitions) == 2
     assert study.table("wire_copy")["outlet"].to_list() == ["a", "b"]
 
 

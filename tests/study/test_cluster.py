@@ -7,7 +7,7 @@ from polars.testing import assert_frame_equal
 
 import mediastorm
 from mediastorm import InputError, workers
-from mediastorm.pipeline.ingest import pending as batches
+from mediastorm.pipeline.ingest import pending
 
 
 @pytest.fixture(scope="module")
@@ -20,8 +20,8 @@ def client():
 
 
 @pytest.fixture
-def files(small, tmp_path, short_periods, monkeypatch):
-    monkeypatch.setattr(batches, "OWN_TASK_BYTES", 1000)
+def files(small, tmp_path, short_partitions, monkeypatch):
+    monkeypatch.setattr(pending, "OWN_TASK_BYTES", 1000)
     for number, part in enumerate(small.articles.sample(fraction=1, shuffle=True, seed=0).iter_slices(6000)):
         part.write_parquet(tmp_path / f"{number}.parquet")
     return sorted(tmp_path.glob("*.parquet"))
@@ -30,8 +30,8 @@ def files(small, tmp_path, short_periods, monkeypatch):
 def assert_same(study, files, folder):
     local = mediastorm.run(files, folder, progress=False)
     assert local.storms.height == 2
-    assert study.manifest["tables"].keys() == local.manifest["tables"].keys()
-    for table in ("articles", *(name for name in local.manifest["tables"] if not local.why_not(name))):
+    assert study.manifest.tables.keys() == local.manifest.tables.keys()
+    for table in ("articles", *(name for name in local.manifest.tables if not local.why_not(name))):
         if table in mediastorm.study.results.TABLES or table in mediastorm.study.results.CATALOGUE:
             assert_frame_equal(study.table(table), local.table(table), check_exact=True)
 

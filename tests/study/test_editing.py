@@ -34,7 +34,7 @@ def test_rename_and_drop(study):
     edited = edit(study, f'storm = "{first}"\nrename = "=Mine"', f'storm = "{second}"\ndrop = true')
     assert edited.storms.select("storm_id", "label", "edited").rows() == [(first, "=Mine", True)]
     assert edited.candidates.filter(failed="dropped")["storm_id"].to_list() == [second]
-    assert edited.manifest["edits"] == {"rename": 1, "drop": 1}
+    assert edited.manifest.edits == {"rename": 1, "drop": 1}
     assert edit(study).storms.equals(study.storms)
 
 
@@ -77,7 +77,7 @@ def test_an_edit_follows_its_articles_when_the_id_changes(small, tmp_path):
 def test_an_edit_waits_while_its_storm_is_none(study):
     rename = f'storm = "{study.storms["storm_id"][0]}"\nrename = "Mine"'
     strict = edit(study, rename, min_days=20)
-    assert "is not a storm now" in strict.manifest["edits_not_applied"][0]
+    assert "is not a storm now" in strict.manifest.edits_not_applied[0]
     assert "Mine" not in strict.storms["label"]
     assert edit(study, rename, min_days=7).storms["label"][0] == "Mine"
 
@@ -103,8 +103,7 @@ def test_an_excluded_article_leaves_the_storm_and_a_wrong_id_is_named(study):
     assert edited.storm(storm["storm_id"])["articles"] == storm["articles"] - 1
     assert "1 article exclusion" in edited.methods
     assert (
-        "typo is not"
-        in edit(study, f'storm = "{storm["storm_id"]}"\nexclude = "typo"').manifest["edits_not_applied"][0]
+        "typo is not" in edit(study, f'storm = "{storm["storm_id"]}"\nexclude = "typo"').manifest.edits_not_applied[0]
     )
 
 

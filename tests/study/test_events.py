@@ -62,7 +62,7 @@ def test_a_planted_change_of_company_shows_in_the_neighbours(study):
     assert "tom ilk" in command("neighbours", study.path, "person:Mara Voss", "--period", "2024-01", "--most", 2)
 
 
-def test_changing_a_later_month_changes_no_earlier_vector(files, study, tmp_path, short_periods):
+def test_changing_a_later_month_changes_no_earlier_vector(files, study, tmp_path, short_partitions):
     """The second run also stores its articles in other parts, and has one thread."""
     fewer = [*files.glob("202401*"), *files.glob("2024020[12]*")]
     other = mediastorm.run(fewer, tmp_path, until="stories", threads=1, **QUICK).events
@@ -93,7 +93,7 @@ def test_the_papers_preset_runs_and_can_leave_no_person(files, tmp_path):
     assert "no person with a vector" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
-def test_a_period_of_nothing_but_repeats_is_empty(files, tmp_path, short_periods):
+def test_a_period_of_nothing_but_repeats_is_empty(files, tmp_path, short_partitions):
     given = mediastorm.run(files / "2024010[1-7]*", tmp_path, until="stories", progress=False).articles.head(1500)
     given = given.select("date", "outlet", "text", "persons", "organisations", "themes", "events")
     late = given.filter(pl.col("text").str.len_bytes() > 90).head(3).with_columns(pl.col("date").dt.offset_by("2mo"))

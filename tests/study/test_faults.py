@@ -90,7 +90,7 @@ def test_a_second_command_is_refused_while_the_first_writes(case, tmp_path):
 def test_a_study_of_a_newer_format_is_refused_and_left_alone(case, tmp_path):
     old, rest, _ = case
     study = shutil.copytree(old.path, tmp_path / "study")
-    newer = json.dumps(old.manifest | {"format_version": 2})
+    newer = json.dumps(json.loads(old.manifest.text()) | {"format_version": 99})
     (study / "manifest.json").write_text(newer)
     for attempt in (
         mediastorm.open,

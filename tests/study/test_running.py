@@ -7,8 +7,8 @@ from polars.testing import assert_frame_equal
 
 import mediastorm
 from mediastorm import InputError
-from mediastorm.pipeline import vectors as vectorising
-from mediastorm.pipeline.stories import linking as grouping
+from mediastorm.pipeline import vectors
+from mediastorm.pipeline.stories import linking
 from mediastorm.study.results import TABLES
 
 
@@ -25,17 +25,17 @@ def work_done(folder):
     return {path.name: path.stat().st_mtime_ns for path in (folder / "work").glob("*.arrays")}
 
 
-def test_the_result_depends_on_neither_order_nor_files_nor_threads(small, tmp_path, short_periods):
+def test_the_result_depends_on_neither_order_nor_files_nor_threads(small, tmp_path, short_partitions):
     shuffled = small.articles.sample(fraction=1, shuffle=True, seed=0)
     for number, part in enumerate(shuffled.iter_slices(500)):
         part.write_parquet(tmp_path / f"{99 - number}.parquet")
     from_files = run(sorted(tmp_path.glob("*.parquet")), tmp_path / "a", threads=4)
-    assert len(from_files.manifest["periods"]) > 5
+    assert len(from_files.manifest.partitions) > 5
     assert from_files.storms.height == 2
     assert_same(from_files, run(small.articles, tmp_path / "b", threads=1))
 
 
-def test_later_days_change_no_earlier_story(small, tmp_path, short_periods):
+def test_later_days_change_no_earlier_story(small, tmp_path, short_partitions):
     last = dt.date(2024, 2, 10)
     early, whole = run(small.articles, tmp_path / "a", last_day=last), run(small.articles, tmp_path / "b")
     assert_frame_equal(early.articles.drop("storm_id"), whole.articles.filter(pl.col("day") <= last).drop("storm_id"))
@@ -82,17 +82,17 @@ def test_a_changed_file_is_read_again(small, tmp_path):
         assert run(tmp_path / "news.csv", tmp_path / "study").articles.height == rows
 
 
-def test_an_interrupted_run_keeps_the_old_study_and_resumes(small, tmp_path, monkeypatch, short_periods):
+def test_an_interrupted_run_keeps_the_old_study_and_resumes(small, tmp_path, monkeypatch, short_partitions):
     def interrupt(*_):
         raise KeyboardInterrupt
 
     old = run(small.articles.head(300), tmp_path / "study").articles
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(grouping, "link", interrupt)
+        patch.setattr(linking, "link", interrupt)
         run(small.articles, tmp_path / "study")
     assert_frame_equal(mediastorm.open(tmp_path / "study").articles, old)
     fresh = run(small.articles, tmp_path / "fresh")
-    monkeypatch.setattr(vectorising, "count_terms", None)
+    monkeypatch.setattr(vectors, "count_terms", None)
     assert_same(run(small.articles, tmp_path / "study"), fresh)
 
 
@@ -135,7 +135,7 @@ def test_the_smallest_corpora_give_every_table(titles, rule, tmp_path):
         study.export(table, tmp_path / "table.csv")
 
 
-def test_a_period_of_nothing_but_repeats_is_no_obstacle(small, tmp_path, short_periods):
+def test_a_partition_of_nothing_but_repeats_is_no_obstacle(small, tmp_path, short_partitions):
     first = small.articles.head(1700).with_columns(date=dt.datetime(2024, 1, 1))
     copies = [first.with_columns(date=dt.datetime(2024, 1, day)) for day in (2, 4)]
     study = run([first, *copies, small.articles.tail(1700).with_columns(date=dt.datetime(2024, 1, 3))], tmp_path)
@@ -153,7 +153,7 @@ def test_files_whose_other_columns_differ_lose_nothing(tmp_path):
 
 def test_the_manifest_records_the_run(small_study):
     manifest = json.loads((small_study.path / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["language"], manifest["settings"]["min_share"]) == (1, "en", 0.03)
+    assert (manifest["format_version"], manifest["language"], manifest["settings"]["min_share"]) == (2, "en", 0.03)
     assert manifest["versions"]["polars"] == pl.__version__
 
 

@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 import mediastorm
 from mediastorm import InputError
 from mediastorm.corpus.simulator import PlantedStorm, Scenario, simulate
-from mediastorm.pipeline import vectors as vectorising
+from mediastorm.pipeline import vectors
 from mediastorm.storage import origins
 from mediastorm.storms import following, tables
 
@@ -25,7 +25,7 @@ def assert_same(left, right):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_updates_give_what_a_fresh_run_does_however_the_input_is_split(seed, small, tmp_path, short_periods):
+def test_updates_give_what_a_fresh_run_does_however_the_input_is_split(seed, small, tmp_path, short_partitions):
     chance, articles = np.random.default_rng(seed), small.articles
     # From in order of time, through a few late articles, to no order at all.
     arrival = np.arange(articles.height) / articles.height + chance.exponential(
@@ -60,7 +60,7 @@ def long():
     ],
 )
 def test_what_is_remembered_from_earlier_days_changes_no_result(
-    ends, late_share, options, long, tmp_path, short_periods
+    ends, late_share, options, long, tmp_path, short_partitions
 ):
     chance = np.random.default_rng(0)
     arrival = long["number"] + (chance.random(long.height) < late_share) * chance.integers(1, 9, long.height)
@@ -71,7 +71,7 @@ def test_what_is_remembered_from_earlier_days_changes_no_result(
     assert study.storms.height
 
 
-def test_new_totals_for_old_days_are_not_masked_by_what_is_remembered(small, tmp_path, short_periods):
+def test_new_totals_for_old_days_are_not_masked_by_what_is_remembered(small, tmp_path, short_partitions):
     """Each day's volume stays the same."""
     totals = small.articles.select(day.unique()).join(small.outlets.select("outlet", total=150), how="cross")
     first, second = small.outlets["outlet"][:2]
@@ -82,7 +82,7 @@ def test_new_totals_for_old_days_are_not_masked_by_what_is_remembered(small, tmp
     assert_same(study, mediastorm.run(small.articles, tmp_path / "fresh", totals=more[second], **QUICK))
 
 
-def test_a_new_day_follows_and_labels_only_the_matters_near_it(long, tmp_path, short_periods, monkeypatch):
+def test_a_new_day_follows_and_labels_only_the_matters_near_it(long, tmp_path, short_partitions, monkeypatch):
     first = mediastorm.run(long.filter(pl.col("number") < 214), tmp_path, **QUICK)
     mediastorm.update(tmp_path, **QUICK)  # a run that needs no memo must keep it
     last_days, labelled, trace, describe = [], [], following.trace, tables.describe
@@ -122,11 +122,11 @@ def test_a_file_given_twice_or_grown_adds_only_its_new_rows(small, tmp_path):
     assert_same(mediastorm.update(study, news, **QUICK), mediastorm.run(news, tmp_path / "fresh", **QUICK))
 
 
-def test_a_new_day_redoes_only_its_own_period(small, tmp_path, short_periods, monkeypatch):
+def test_a_new_day_redoes_only_its_own_partition(small, tmp_path, short_partitions, monkeypatch):
     last = small.articles["date"].max().date()
     mediastorm.run(small.articles.filter(day < last), tmp_path, **QUICK)
-    counted, count_terms = [], vectorising.count_terms
-    monkeypatch.setattr(vectorising, "count_terms", lambda *given: counted.append(1) or count_terms(*given))
+    counted, count_terms = [], vectors.count_terms
+    monkeypatch.setattr(vectors, "count_terms", lambda *given: counted.append(1) or count_terms(*given))
     mediastorm.update(tmp_path, small.articles.filter(day == last), **QUICK)
     assert len(counted) == 1
 

@@ -160,7 +160,7 @@ def test_planted_storms_are_found_and_named_in_other_languages(language, tmp_pat
     simulation = simulate(Scenario(seed=22, days=60, articles_per_day=260, outlets=14, body_words=40, storms=storms))
     articles, dictionary = translated(simulation.articles, language, np.random.default_rng(0))
     study = mediastorm.run(articles, tmp_path, progress=False)
-    assert study.manifest["language"] == language
+    assert study.manifest.language == language
     assert study.storms.height == 2
     for name in simulation.storms["name"]:
         ids = study.articles.filter(pl.col("duplicate_of").is_null(), true_storm=name)["storm_id"]

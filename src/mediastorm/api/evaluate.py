@@ -15,25 +15,18 @@ from mediastorm.corpus.rated import check_scorable, read_rated
 from mediastorm.errors import InputError
 from mediastorm.metrics.clusters import bcubed, pairwise
 from mediastorm.metrics.correlation import pearson, r_interval
-from mediastorm.pipeline.models.encoder import cache_of, encode, semantic_vectors, stored_vectors
-from mediastorm.pipeline.stories.linking import codes_in
+from mediastorm.pipeline.models.encoder import cache_of
+from mediastorm.pipeline.stories import method_of
+from mediastorm.pipeline.stories.coded import codes_in
+from mediastorm.pipeline.stories.method import StoryMethod
 from mediastorm.settings import Settings
-from mediastorm.storage.folder import MANIFEST
+from mediastorm.storage.manifest import MANIFEST
 from mediastorm.study.results import Study
-from mediastorm.vectors.language import detect_language
-from mediastorm.vectors.lexical import Tally, count_terms, weigh
-from mediastorm.vectors.neural.choosing import Encoder, with_model
+from mediastorm.vectors.neural.choosing import Encoder
 from mediastorm.vectors.neural.folds import deal
-from mediastorm.vectors.neural.windows import whole_text
-from mediastorm.vectors.words import Texts, split_words
 from mediastorm.workers import start_workers
 
 MADE_COLUMNS = ("article_id", "duplicate_of", "story_id", "storm_id", "day", "has_time", "outlet_as_given")
-LINKING = (("episode_similarity", "link_similarity"), np.r_[0.1:0.41:0.025, 0.45:0.91:0.05])
-THRESHOLDS = {  # for each method, the settings that are tuned together, and the values tried
-    "semantic": (("neural_similarity",), np.r_[0.1:0.96:0.05]),
-    "paper": (("pair_similarity",), np.r_[0.5:0.99:0.02]),
-}
 
 
 def evaluate(
@@ -54,7 +47,7 @@ def evaluate(
     if labels is None:
         if tune:
             raise InputError("Pearson's r has no threshold to tune. Give --labels, or leave out --tune.")
-        chosen = with_model(Settings.of(settings, config), encoder, linking=False)
+        chosen = Settings.of(settings, config)
         pairs = read_rated(inputs, Path(articles) if articles else None, chosen.training.pair_language, chosen.reading)
         return _score_pairs(pairs, chosen, encoder, progress)
     totals = None
@@ -64,7 +57,7 @@ def evaluate(
             return _score_stories(codes, _stories(study), "all")
         inputs, labels = study.scan("articles").drop(MADE_COLUMNS).collect().with_columns(evaluated=codes), "evaluated"
         settings, config = _settings_to_rerun(study, Settings.of(settings, config, study.settings)), None
-        totals = study.table("totals") if "totals" in study.manifest["tables"] else None
+        totals = study.table("totals") if "totals" in study.manifest.tables else None
 
     with tempfile.TemporaryDirectory() as folder:
 
@@ -76,7 +69,7 @@ def evaluate(
         if not study:  # a wrong column must not wait for the encoding
             reading = dataclasses.asdict(Settings.of(settings, config).reading)
             _codes(run(inputs, folder, until="stories", progress=False, story_column=labels, **reading), labels)
-        return _tuned(rerun, Settings.of(settings, config).stories.method) if tune else _score_stories(*rerun(), "all")
+        return _tuned(rerun, method_of(Settings.of(settings, config))) if tune else _score_stories(*rerun(), "all")
 
 
 def _study_among(inputs: object) -> Study | None:
@@ -117,10 +110,9 @@ def _score_stories(codes: pl.Series, stories: pl.Series, part: str, among: Array
     )
 
 
-def _tuned(rerun: Callable[..., tuple[pl.Series, pl.Series]], method: str) -> pl.DataFrame:
-    names, values = THRESHOLDS.get(method, LINKING)
-    tried = []
-    for value in values.round(3).tolist():
+def _tuned(rerun: Callable[..., tuple[pl.Series, pl.Series]], method: StoryMethod) -> pl.DataFrame:
+    names, tried = method.tuned, []
+    for value in method.tuning_values:
         codes, stories = rerun(**dict.fromkeys(names, value))
         tuning = deal(codes.drop_nulls().rank("dense").to_numpy(), 2, seed=0) == 0
         parts = [_score_stories(codes, stories, *part) for part in (("tuning", tuning), ("held out", ~tuning))]
@@ -132,27 +124,9 @@ def _tuned(rerun: Callable[..., tuple[pl.Series, pl.Series]], method: str) -> pl
 
 def _score_pairs(pairs: pl.DataFrame, settings: Settings, encoder: Encoder | None, progress: bool) -> pl.DataFrame:
     check_scorable(pairs)
-    method = settings.stories.method
-    weight = {"lexical": 0, "semantic": settings.neural.neural_weight, "paper": 1}.get(method)
-    if weight is None:
-        raise InputError(f"--method {method} cannot score rated pairs. Give lexical, semantic or paper.")
     both = pl.concat([pairs.select(title=f"title{side}", text=f"text{side}") for side in "12"])
-    first, second, scores = slice(pairs.height), slice(pairs.height, None), np.zeros(pairs.height)
-    if weight < 1:
-        lexical = settings.lexical
-        words = split_words(Texts.of(both["title"], both["text"].str.slice(0, lexical.body_characters)))
-        counts = count_terms(words, lexical.language or detect_language(words))
-        vectors = weigh(
-            counts, np.zeros(both.height, np.int32), Tally.total([], counts.terms), lexical.top_terms
-        ).matrix
-        scores += (1 - weight) * (vectors[first] * vectors[second]).sum(axis=1)
-    if weight > 0:
-        texts = both.select(whole_text()).to_series()
-        with tempfile.TemporaryDirectory() as folder, start_workers(1, progress, encoder=encoder) as workers:
-            store = encode(cache_of(Path(folder), settings), [lambda: texts], settings, workers)
-            opening = settings.neural.opening_characters
-            vectors = stored_vectors(store, texts) if method == "paper" else semantic_vectors(store, texts, opening)
-        scores += weight * (vectors[first] * vectors[second]).sum(axis=1)
+    with start_workers(1, progress) as workers:
+        scores = method_of(settings).similarities(both, settings, encoder, workers)
     ratings = pairs["similarity"].to_numpy()
     low, high = r_interval(scores, ratings)
     return pl.select(pairs=pairs.height, r=float(pearson(scores, ratings)), low=low, high=high)

@@ -3,39 +3,32 @@
 import functools
 import itertools
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from mediastorm.api.run import finish, given_before
+from mediastorm.api.finishing import finish, kept_side_tables, start_run, working_on
 from mediastorm.arrays import Array
 from mediastorm.errors import InputError
-from mediastorm.pipeline.edits import edited_storms, storm_rows
+from mediastorm.pipeline.edits import storm_rows, with_edited_storms
 from mediastorm.pipeline.ingest.partitions import add_to
-from mediastorm.pipeline.shares import shares_of
-from mediastorm.pipeline.stages import stories_of
+from mediastorm.pipeline.stories import find_stories, method_of
+from mediastorm.pipeline.stories.method import Grid, around
 from mediastorm.pipeline.storms import StormFinder
 from mediastorm.progress import Progress
-from mediastorm.settings import Settings
+from mediastorm.settings import RunOptions, Settings
 from mediastorm.storage.files import save_table
-from mediastorm.storage.folder import StrPath, writing
-from mediastorm.storage.origins import side_files
+from mediastorm.storage.folder import StrPath
 from mediastorm.storms.coverage import groups_of
 from mediastorm.storms.rules.rule import Verdicts
 from mediastorm.study.results import Study
-from mediastorm.vectors.neural.choosing import Encoder, with_model
-from mediastorm.workers import start_workers
+from mediastorm.vectors.neural.choosing import Encoder
 
 VARIED = ("lexical", "stories", "neural", "paper", "storms", "surges")
 MOST_SETTINGS = 1_000
-STORY_FACTORS = (0.8, 0.9, 1, 1.1, 1.2)
-PAIR_FACTORS = (0.94, 0.97, 1, 1.03, 1.06)
 SHARE_FACTORS = (2 / 3, 5 / 6, 1, 4 / 3, 5 / 3)
-
-Grid = Mapping[str, Sequence[Any]]
 
 
 def sweep(
@@ -53,32 +46,30 @@ def sweep(
     """
     opened = Study(study)
     opened.storms  # noqa: B018  (a study that stopped at stories says so)
-    with writing(opened.path) as folder, start_workers(threads, progress, scheduler, encoder) as workers:
-        base, given, language = (
-            Settings.of(folder.manifest["settings"]),
-            given_before(folder),
-            folder.manifest["language"],
-        )
-        points = _points(grid or _usual_grid(base), base)
+    options = RunOptions(
+        until=opened.manifest.until, threads=threads, scheduler=scheduler, encoder=encoder, progress=progress
+    )
+    with working_on(opened.path, options) as (folder, workers):
+        base, side_tables = folder.manifest.settings, kept_side_tables(folder)
+        shares = {"min_share": around(base.storms.min_share, SHARE_FACTORS)}
+        points = _points(grid or {**method_of(base).sweep_grid(base), **shares}, base)
         corpus, manifest = add_to(folder, [], base.reading, workers)
-        manifest |= side_files(folder)
-        shares = shares_of(corpus.census, corpus.sample(), given.get("totals"), base.storms, language)
-        if shares.unknown:
+        quiet = start_run(folder, corpus, side_tables, base, options, replace(workers, progress=Progress(False)))
+        if quiet.shares.unknown:
             raise InputError(
                 "the hits of a search have no storms to sweep. Run `mediastorm update STUDY --totals FILE`."
             )
-        quiet = replace(workers, progress=Progress(False))
 
         @functools.lru_cache(maxsize=2)
         def finder_for(story_settings: Settings) -> StormFinder:
-            tables, vectors = stories_of(folder, corpus, shares, with_model(story_settings, encoder), language, quiet)
-            return StormFinder(folder, corpus, shares, tables["article_stories"], vectors, language, quiet)
+            run = replace(quiet, settings=method_of(story_settings).settle(story_settings, encoder))
+            return StormFinder(run, find_stories(run))
 
         def finder(settings: Settings) -> StormFinder:
             return finder_for(replace(settings, storms=base.storms, surges=base.surges))
 
-        final, notes = edited_storms(finder(base), base)
-        members = final["members"]
+        final = with_edited_storms(finder(base), manifest)
+        members = final.file("members")
         storms, counts, survival = storm_rows(members, corpus.counted), [], []
         for number, (values, settings) in enumerate(workers.progress.showing("Sweeping", points), 1):
             heirs = _storm_of_each_article(finder(settings).verdicts(settings))
@@ -90,24 +81,12 @@ def sweep(
                 survival, {"setting": pl.Int64, "storm_id": pl.String, "survives": pl.Boolean}, orient="row"
             ),
         }
+        files = {name: folder.table(__name__, name, members, counts) for name in results}
         for name, table in results.items():
-            save_table(file := folder.table(name, members, counts), table)
-            folder.manifest["tables"][name] = file.name
-        folder.manifest["storms_key"] = notes["storms_key"]
-        finish(folder, corpus, manifest, given, base, folder.manifest["until"], workers)
-        return Study(study)
-
-
-def _usual_grid(base: Settings) -> Grid:
-    def around(value: float, factors: Sequence[float]) -> list[float]:
-        return sorted({min(round(value * factor, 4), 1) for factor in factors})
-
-    shares = {"min_share": around(base.storms.min_share, SHARE_FACTORS)}
-    if base.stories.story_column:
-        return {"min_outlets": [*range(max(base.storms.min_outlets - 2, 1), base.storms.min_outlets + 3)], **shares}
-    if base.stories.method == "paper":
-        return {"pair_similarity": around(base.paper.pair_similarity or 1, PAIR_FACTORS), **shares}
-    return {"episode_similarity+link_similarity": around(base.stories.episode_similarity, STORY_FACTORS), **shares}
+            save_table(files[name], table)
+        # The stages keep the sweep of a study whose storms stay the same.
+        folder.manifest = replace(folder.manifest.with_tables(files), storms_key=final.storms_key)
+        return finish(folder, corpus, manifest, side_tables, base, options, workers)
 
 
 def _points(grid: Grid, base: Settings) -> list[tuple[dict[str, Any], Settings]]:

@@ -9,7 +9,9 @@ from typing import Annotated
 
 import typer
 
+import mediastorm
 from mediastorm.cli import events, finding, gdelt, reading, revising, scoring
+from mediastorm.cli.flags import GroupedHelp
 from mediastorm.errors import InputError
 
 app = typer.Typer(
@@ -29,18 +31,16 @@ for verb in (
     reading.tables,
     reading.export,
 ):
-    app.command()(verb)
+    app.command(cls=GroupedHelp)(verb)
 app.add_typer(events.app, name="events")
 app.add_typer(gdelt.app, name="gdelt")
 for verb in (revising.update, revising.sweep, revising.review, scoring.evaluate, scoring.train):
-    app.command()(verb)
+    app.command(cls=GroupedHelp)(verb)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib import metadata
-
-        print(metadata.version("mediastorm"))
+        print(mediastorm.__version__)
         raise typer.Exit
 
 

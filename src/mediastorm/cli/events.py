@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import mediastorm
-from mediastorm.cli.flags import Scheduler, StudyPath, Threads, with_settings
+from mediastorm.cli.flags import StudyPath, with_flags
 
 Entity = Annotated[str, typer.Argument(metavar="ENTITY", help="A name or theme, or one with its kind: place:Paris.")]
 Period = Annotated[str | None, typer.Option(help="A period's name, such as 2024-01.")]
@@ -62,16 +62,14 @@ def export(
 
 
 @app.command()
-@with_settings("triplets")
+@with_flags("threads", "scheduler", "triplets")
 def evaluate(
     study: StudyPath,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE.html", help="By default, events.html in the study.")
     ] = None,
     entity: Annotated[list[str] | None, typer.Option(help="An entity to show with and without the pool.")] = None,
-    threads: Threads = None,
-    scheduler: Scheduler = None,
-    **settings: Any,
+    **keywords: Any,
 ) -> None:
     """Score the four representations as the paper does, and write its tables and figures."""
     from mediastorm.cli import printing_events
@@ -79,7 +77,7 @@ def evaluate(
     events, page = mediastorm.open(study).events, output or study / "events.html"
     for name in entity or ():
         events.neighbours(name)  # so that a slip is caught before the training
-    evaluation = events.evaluate(threads=threads, scheduler=scheduler, **settings)
+    evaluation = events.evaluate(**keywords)
     printing_events.evaluation(evaluation)
     events.report(evaluation, page, entity or ())
     print(f"The report is {page}")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import mediastorm
-from mediastorm.cli.flags import Config, Inputs, Totals, with_run_flags, with_settings
+from mediastorm.cli.flags import RUN_FLAGS, Inputs, with_flags
 
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="STUDY", help="Folder for the study.")]
 
@@ -30,21 +30,21 @@ def demo(
     printing.planted(simulation.storms)
 
 
-@with_settings("reading", "storms")
-def check(inputs: Inputs, totals: Totals = None, config: Config = None, **settings: Any) -> None:
+@with_flags("totals", "config", "reading", "storms")
+def check(inputs: Inputs, **keywords: Any) -> None:
     """Audit a corpus. This shows its outlets, gaps and duplicates, and whether it can hold a storm."""
     from mediastorm.cli import printing
 
-    printing.audit(mediastorm.check(inputs, totals=totals, config=config, **settings))
+    printing.audit(mediastorm.check(inputs, **keywords))
 
 
-@with_run_flags
+@with_flags(*RUN_FLAGS)
 def run(inputs: Inputs, output: Output, **options: Any) -> None:
     """Find a corpus's stories and storms. A rerun skips what is up to date."""
     from mediastorm.cli import printing
 
     study = mediastorm.run(inputs, output, on_audit=printing.warnings, **options)
-    if study.manifest["until"] == "stories":
+    if study.manifest.until == "stories":
         print(f"{study.stories.height:,} stories are in {output}.")
     else:
         printing.outcome(study)

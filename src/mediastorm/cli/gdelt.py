@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from mediastorm.cli.flags import Config, Inputs
+from mediastorm.cli.flags import Inputs, with_flags
 from mediastorm.errors import InputError
 from mediastorm.settings import GDELT_URL
 
@@ -17,6 +17,7 @@ app = typer.Typer(help="Download GDELT's files, or count their records.", no_arg
 
 
 @app.command()
+@with_flags("config")
 def fetch(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Folder for the files.")],
     first_day: Day = None,
@@ -24,10 +25,10 @@ def fetch(
     only_outlet: Sources = None,
     drop_outlet: Sources = None,
     same_outlet: Annotated[list[str] | None, typer.Option(metavar="OLD=NEW", help="A family: fox*.com=Fox.")] = None,
-    config: Config = None,
     table: Annotated[list[str] | None, typer.Option(help="gkg, mentions or export. [default: the first two]")] = None,
     translated: Annotated[bool, typer.Option("--translated", help="Also get the machine-translated news.")] = False,
     base_url: Annotated[str, typer.Option(metavar="URL", help="Where the files and their list are.")] = GDELT_URL,
+    **config: Path,
 ) -> None:
     """Download a range of days, keeping only the chosen sources. The same command again resumes."""
     from mediastorm import gdelt
@@ -37,7 +38,7 @@ def fetch(
     given = {"first_day": first_day, "last_day": last_day}
     given |= {"only_outlet": only_outlet, "drop_outlet": drop_outlet, "same_outlet": same_outlet}  # type: ignore[dict-item]
     options = {name: value for name, value in (given | {"tables": table}).items() if value}
-    files = gdelt.fetch(output, translated=translated, base_url=base_url, config=config, **options)  # type: ignore[arg-type]
+    files = gdelt.fetch(output, translated=translated, base_url=base_url, **config, **options)  # type: ignore[arg-type]
     fetched, held = ((files["status"] == status).sum() for status in (FETCHED, HELD))
     missing = files.filter(~files["status"].is_in([FETCHED, HELD]))
     print(f"{fetched:,} files fetched, {held:,} already here, {len(missing):,} missing.")

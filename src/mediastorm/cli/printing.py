@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 import textwrap
+from collections.abc import Sequence
 from typing import TextIO
 
 import polars as pl
@@ -54,7 +55,7 @@ def _columns(audit: Audit) -> None:
 
 def outcome(study: Study) -> None:
     storms = study.storms
-    _sentences(study.manifest["edits_not_applied"], sys.stderr)
+    _sentences(study.manifest.edits_not_applied, sys.stderr)
     if storms.is_empty():
         print("No storm was found.")
         _sentences(study.why_no_storm(), sys.stdout)
@@ -69,7 +70,7 @@ def outcome(study: Study) -> None:
         print(f"\n{storms.height:,} storm{'s' * (storms.height != 1)}.", end=" ")
         if storms["cut_off"].any():
             print("* is cut off by the corpus's first or last day.", end=" ")
-    if not study.why_not("outlets") and "outlet_listing" in study.manifest["tables"]:
+    if not study.why_not("outlets") and "outlet_listing" in study.manifest.tables:
         print(_matching(study.table("outlets")))
     print("`mediastorm candidates STUDY WORD` says why a case is missing.")
     _whereabouts(study)
@@ -99,15 +100,15 @@ def tables(study: Study) -> None:
 
 def additions(before: Study, study: Study) -> None:
     """So that a log tells a collector that has stopped from a quiet day."""
-    articles = [sum(period["articles"] for period in each.manifest["periods"]) for each in (before, study)]
-    files = len(study.manifest["inputs"]) - len(before.manifest["inputs"])
-    added = f"Added {count(articles[1] - articles[0], 'article')} from {count(files, 'new or changed file')}."
+    articles = study.manifest.articles - before.manifest.articles
+    files = len(study.manifest.inputs) - len(before.manifest.inputs)
+    added = f"Added {count(articles, 'article')} from {count(files, 'new or changed file')}."
     print(added if files else "No new file.")
 
 
 def changes(before: pl.DataFrame, study: Study) -> None:
     """Print what an update did to some storms, and what is about to be one."""
-    _sentences(study.manifest["edits_not_applied"], sys.stderr)
+    _sentences(study.manifest.edits_not_applied, sys.stderr)
     heirs = before.with_columns(now=pl.col("storm_id").replace(dict(study.table("aliases").rows())))
     told = pl.format("{} ({}, {} articles)", "storm_id", "label", "articles")
     earlier = heirs.group_by(now="now", maintain_order=True).agg(was=told.str.join(" and "))
@@ -182,7 +183,7 @@ def aligned(table: pl.DataFrame) -> list[str]:
     return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
 
 
-def _sentences(sentences: list[str], stream: TextIO) -> None:
+def _sentences(sentences: Sequence[str], stream: TextIO) -> None:
     width = shutil.get_terminal_size((10_000, 0)).columns
     for sentence in sentences:
         print(textwrap.fill(_plain(sentence), width, subsequent_indent="  ", break_on_hyphens=False), file=stream)

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import typer
 
 import mediastorm
-from mediastorm.cli.flags import Scheduler, StudyPath, Threads, with_run_flags
+from mediastorm.cli.flags import RUN_FLAGS, StudyPath, with_flags
 from mediastorm.errors import InputError
 
 
-@with_run_flags
+@with_flags(*RUN_FLAGS)
 def update(
     study: StudyPath,
     inputs: Annotated[list[Path] | None, typer.Argument(metavar="[INPUT...]", help="Files or folders to add.")] = None,
@@ -23,22 +23,22 @@ def update(
     after = mediastorm.update(study, inputs or None, on_audit=printing.warnings, **options)
     if inputs:
         printing.additions(before, after)
-    until = after.manifest["until"]
+    until = after.manifest.until
     if until == "stories":
         print(f"{after.stories.height:,} stories are in {study}.")
-    elif before.manifest["until"] == "stories" or after.storms.is_empty():
+    elif before.manifest.until == "stories" or after.storms.is_empty():
         printing.outcome(after)
-    if until != "stories" and before.manifest["until"] != "stories":
+    if until != "stories" and before.manifest.until != "stories":
         printing.changes(before.storms, after)
 
 
+@with_flags("threads", "scheduler")
 def sweep(
     study: StudyPath,
     vary: Annotated[
         list[str] | None, typer.Option(metavar="SETTING=A,B", help="Values to try. Repeat it for a grid.")
     ] = None,
-    threads: Threads = None,
-    scheduler: Scheduler = None,
+    **options: Any,
 ) -> None:
     """See which storms survive other thresholds. By default: five story thresholds by five shares."""
     from mediastorm.cli import printing
@@ -49,7 +49,7 @@ def sweep(
         if not equals:
             raise InputError(f"--vary {axis} gives no values. Write it as in --vary min-outlets=4,5,6.")
         grid[names.strip("- ")] = [_value(value.strip()) for value in values.split(",")]
-    printing.sweep(mediastorm.sweep(study, grid, threads=threads, scheduler=scheduler))
+    printing.sweep(mediastorm.sweep(study, grid, **options))
 
 
 def review(

@@ -6,39 +6,35 @@ from typing import Annotated, Any
 import typer
 
 import mediastorm
-from mediastorm.cli.flags import Config, with_settings
+from mediastorm.cli.flags import with_flags
 
 Articles = Annotated[Path | None, typer.Option(metavar="FOLDER", help="SemEval's downloaded articles, for its table.")]
 MODEL = ("model", "full_precision", "head_tokens", "tail_tokens", "encoding")
 
 
-@with_settings("reading", "lexical", "stories", "neural", "paper", "pair_language")
+@with_flags("config", "reading", "lexical", "stories", "neural", "paper", "pair_language")
 def evaluate(
     inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="A study, articles, or rated pairs.")],
     labels: Annotated[str | None, typer.Option(metavar="COLUMN", help="Your stories. Leave it out for pairs.")] = None,
     tune: Annotated[bool, typer.Option("--tune", help="Choose the threshold on half, and score on the rest.")] = False,
     articles: Articles = None,
-    config: Config = None,
-    **settings: Any,
+    **keywords: Any,
 ) -> None:
     """Score a method against your labels: B-cubed and pairwise F1 for stories, or Pearson's r for rated pairs."""
-    _print(mediastorm.evaluate(inputs, labels, tune=tune, articles=articles, config=config, **settings))
+    _print(mediastorm.evaluate(inputs, labels, tune=tune, articles=articles, **keywords))
 
 
-@with_settings("training", *MODEL)
+@with_flags("config", "training", *MODEL)
 def train(
     pairs: Annotated[list[Path], typer.Argument(metavar="PAIRS...", help="Tables of rated pairs.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="New folder for the model.")],
     articles: Articles = None,
     translated: Annotated[Path | None, typer.Option(metavar="FILE", help="More pairs, never scored on.")] = None,
     test: Annotated[Path | None, typer.Option(metavar="FILE", help="Pairs to score on, instead of folds.")] = None,
-    config: Config = None,
-    **settings: Any,
+    **keywords: Any,
 ) -> None:
     """Fine-tune a sentence-transformers model on rated pairs, as the storms paper does."""
-    trained = mediastorm.train(
-        pairs, output, articles=articles, translated=translated, test=test, config=config, **settings
-    )
+    trained = mediastorm.train(pairs, output, articles=articles, translated=translated, test=test, **keywords)
     for heading, table in (
         ("Held-out r over seeds (Table 1)", trained.seeds),
         ("Held-out r over folds (Table 3)", trained.ablation),

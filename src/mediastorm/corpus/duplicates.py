@@ -33,12 +33,12 @@ def fingerprint(articles: pl.DataFrame) -> pl.DataFrame:
 def first_copies(index: pl.DataFrame, start: int = 0) -> pl.Series:
     """Return for each repeat from some row on the row of its first copy.
 
-    `index` has fingerprints and a `period`, in order of date.
+    `index` has fingerprints and a `partition`, in order of date.
     """
     row, body, later = pl.col("row"), pl.col("body"), index["body"][start:]
     related = index.select("body", "copy", "period").with_row_index("row")
     shared = (related.filter(body.is_in(later.implode())) if start else related).filter(body.is_duplicated())
-    # Counting headlines only up to the period's end keeps later articles from changing earlier periods.
+    # Counting headlines only up to the partition's end keeps later articles from changing earlier partitions.
     headlines = pl.col("copy").is_first_distinct().cum_sum().over("body")
     shared = shared.with_columns(headlines=headlines).with_columns(
         notice=pl.col("headlines").max().over("body", "period") >= NOTICE_HEADLINES

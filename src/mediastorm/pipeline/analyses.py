@@ -1,5 +1,6 @@
 """The stage from a study's storms to the tables of its analyses."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,46 +11,44 @@ from mediastorm.analyses.inputs import AnalysisInputs
 from mediastorm.analyses.tables import NO_TOPICS, Outcome, make_all
 from mediastorm.corpus.duplicates import article_ids
 from mediastorm.corpus.outlet_matching import describe_outlets
-from mediastorm.pipeline.shares import Shares
+from mediastorm.pipeline.context import Run
 from mediastorm.pipeline.storms import coverage_of
-from mediastorm.pipeline.topics import mark_articles
-from mediastorm.pipeline.vectors import periods_of
-from mediastorm.settings import Settings
+from mediastorm.settings import Settings, topic_names
 from mediastorm.storage.article_topics import TOPIC_COLUMNS
 from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import save_table, scan_table
-from mediastorm.storage.folder import DATA, Folder, Manifest
-from mediastorm.workers import Workers
+from mediastorm.storage.manifest import Manifest
+from mediastorm.storage.shares import Shares
 
 SOURCES = ("index", "article_stories", "storms", "members", "marks", "topic_terms", "outlet_listing", "totals")
 NAME_TERMS = 3
 
 
-def analyse(folder: Folder, manifest: Manifest, workers: Workers, whole_outputs: bool = True) -> Manifest:
-    """Add the analyses' `tables` and `notes` to the manifest of a study that has its storms."""
-    settings, corpus = Settings.of(manifest["settings"]), Corpus.of(folder.path, manifest)
-    marked = mark_articles(folder, periods_of(corpus), settings, manifest["language"], workers)
-    tables = manifest["tables"] | {name: file.name for name, file in marked.items()}
-    manifest = manifest | {"tables": tables, "whole_outputs": whole_outputs}
-    ingredients = (*map(tables.get, SOURCES), settings.analyses, settings.storms, whole_outputs)
-    files = {name: folder.table(name, *ingredients) for name in CATALOGUE} | {"article_topics": marked["marks"]}
-    receipt = folder.work("analyses", *ingredients, suffix="parquet")
+def with_analyses(run: Run, manifest: Manifest) -> Manifest:
+    """Add the analyses' tables and notes to the manifest of a study that has its storms and marks."""
+    folder, settings = run.folder, run.settings
+    ingredients = (*map(manifest.tables.get, SOURCES), settings.analyses, settings.storms, run.shares.whole_outputs)
+    files = {name: folder.table(__name__, name, *ingredients) for name in CATALOGUE} | {
+        "article_topics": manifest.file("marks")
+    }
+    receipt = folder.work(__name__, "analyses", *ingredients, suffix="parquet")
 
     def made() -> dict[str, Path]:
         return {name: files[name] for name in scan_table(receipt).filter("made").collect()["name"]}
 
     if not (receipt.exists() and all(map(Path.exists, made().values()))):
-        for _ in workers.progress.showing("Analysing storms", [None]):
-            _save_all(analysis_inputs(folder.path, manifest), corpus, files, receipt)
+        for _ in run.workers.progress.showing("Analysing storms", [None]):
+            folder.settle()
+            _save_all(analysis_inputs(manifest), run.corpus, files, receipt)
     notes = dict(scan_table(receipt).select("name", "note").drop_nulls().collect().rows())
-    return manifest | {"tables": tables | {name: file.name for name, file in made().items()}, "notes": notes}
+    return replace(manifest.with_tables(made()), notes=notes)
 
 
-def analysis_inputs(path: Path, manifest: Manifest) -> AnalysisInputs:
-    settings, corpus = Settings.of(manifest["settings"]), Corpus.of(path, manifest)
-    stored = {name: scan_table(path / DATA / file) for name, file in manifest["tables"].items() if name in SOURCES}
-    shares, names = Shares.of(path, manifest, corpus), corpus.census.names
-    coverage = coverage_of(corpus, path / DATA / manifest["tables"]["article_stories"], shares)
+def analysis_inputs(manifest: Manifest) -> AnalysisInputs:
+    settings, corpus = manifest.settings, Corpus.of(manifest)
+    stored = {name: scan_table(manifest.file(name)) for name in SOURCES if name in manifest.tables}
+    shares, names = Shares.of(manifest, corpus), corpus.census.names
+    coverage = coverage_of(corpus, manifest.file("article_stories"), shares)
     first_day = coverage.first_day
     articles = corpus.index.select("date", "has_time")[corpus.counted].with_columns(
         *stored["marks"].select("topic", "wire").collect(),
@@ -88,7 +87,9 @@ def analysis_inputs(path: Path, manifest: Manifest) -> AnalysisInputs:
 
 
 def _named(topics: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    given = pl.DataFrame(list(settings.analyses.names().items()), {"topic": pl.Int64, "name": pl.String}, orient="row")
+    given = pl.DataFrame(
+        list(topic_names(settings.analyses).items()), {"topic": pl.Int64, "name": pl.String}, orient="row"
+    )
     own = pl.col("terms").list.filter(pl.element().str.contains(r"\D")).list.head(NAME_TERMS).list.join(", ")
     named = topics.cast({"topic": pl.Int64}).join(given, on="topic", how="left", maintain_order="left")
     # Two topics of one name would be one bar in a figure.

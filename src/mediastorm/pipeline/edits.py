@@ -1,6 +1,7 @@
 """The stage from the storms that were found to those that the user sees: edits, aliases, and a sweep's figure."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from mediastorm.errors import InputError
 from mediastorm.pipeline.storms import STORM_TABLES, StormFinder
 from mediastorm.settings import Settings
 from mediastorm.storage.files import save_table, scan_table
-from mediastorm.storage.folder import BROUGHT_ANCHORS, EDITS, Folder, Manifest, key
+from mediastorm.storage.folder import BROUGHT_ANCHORS, EDITS, Folder, key
+from mediastorm.storage.manifest import Manifest
 from mediastorm.storms.aliases import ANCHORS, Aliases
 from mediastorm.storms.edits import CannotApply, Edit, Editor, parse_edits
 from mediastorm.storms.measures import measure
@@ -19,9 +21,10 @@ from mediastorm.storms.rules.rule import Verdicts
 from mediastorm.storms.tables import named
 
 
-def edited_storms(finder: StormFinder, settings: Settings) -> tuple[dict[str, Path], Manifest]:
-    """Return the final tables of storms, and the manifest's entries on edits."""
-    folder, corpus, found = finder.folder, finder.corpus, finder.tables(settings)
+def with_edited_storms(finder: StormFinder, manifest: Manifest) -> Manifest:
+    """Add the final tables of storms to a manifest, and what became of the edits."""
+    folder, corpus, settings = finder.run.folder, finder.run.corpus, finder.run.settings
+    found = finder.tables(settings)
     storms = storm_rows(found["members"], corpus.counted)
     aliases = Aliases(_anchors(folder), pl.Series(corpus.contents), corpus.census.days).with_storms(storms)
     applied: Counter[str] = Counter()
@@ -41,14 +44,16 @@ def edited_storms(finder: StormFinder, settings: Settings) -> tuple[dict[str, Pa
         raise InputError(f"{folder.path / EDITS}: {error}") from None
 
     for name, table in (("anchors", aliases.anchors), ("aliases", aliases.table(storms))):
-        tables[name] = folder.table(name, table.write_csv())
+        tables[name] = folder.table(__name__, name, table.write_csv())
         save_table(tables[name], table)
     # A sweep holds for as long as the storms have the same articles, whatever they are called.
-    notes = {"edits": dict(applied), "edits_not_applied": skipped, "storms_key": key(found["members"], *_state(storms))}
-    if folder.manifest.get("storms_key") == notes["storms_key"] and folder.current("sweep"):
+    storms_key = key(found["members"], *_state(storms))
+    if folder.manifest.storms_key == storms_key and folder.current("sweep"):
         tables |= {name: file for name in ("sweep", "survival") if (file := folder.current(name))}
         tables["storms"] = _with_robustness(finder, tables["storms"], tables["survival"])
-    return tables, notes
+    return replace(
+        manifest.with_tables(tables), edits=dict(applied), edits_not_applied=tuple(skipped), storms_key=storms_key
+    )
 
 
 def storm_rows(members: Path, counted: Array) -> dict[str, Array]:
@@ -82,7 +87,8 @@ def _read_edits(file: Path) -> list[Edit]:
 def _edited_tables(finder: StormFinder, found: dict[str, Path], editor: Editor, settings: Settings) -> dict[str, Path]:
     state = _state(editor.storms)
     tables = {
-        name: finder.folder.table(name, found[name], *state, editor.labels, editor.dropped) for name in STORM_TABLES
+        name: finder.run.folder.table(__name__, name, found[name], *state, editor.labels, editor.dropped)
+        for name in STORM_TABLES
     }
     storms, candidates, members = (scan_table(found[name]).collect() for name in STORM_TABLES)
     storm_id = pl.col("storm_id")
@@ -109,7 +115,7 @@ def _edited_tables(finder: StormFinder, found: dict[str, Path], editor: Editor, 
         edited=storm_id.is_in([*reshaped, *editor.labels]),
     )
     kept = [
-        pl.select(storm_id=pl.lit(name), is_storm=True, row=pl.Series(finder.corpus.counted[rows]))
+        pl.select(storm_id=pl.lit(name), is_storm=True, row=pl.Series(finder.run.corpus.counted[rows]))
         for name, rows in editor.storms.items()
     ]
     others = members.filter(~pl.col("is_storm") | storm_id.is_in(editor.dropped)).with_columns(is_storm=False)
@@ -121,6 +127,6 @@ def _edited_tables(finder: StormFinder, found: dict[str, Path], editor: Editor, 
 
 def _with_robustness(finder: StormFinder, storms: Path, survival: Path) -> Path:
     shares = scan_table(survival).group_by("storm_id").agg(robustness=pl.mean("survives"))
-    file = finder.folder.table("storms", storms, survival)
+    file = finder.run.folder.table(__name__, "storms", storms, survival)
     save_table(file, scan_table(storms).join(shares, on="storm_id", how="left", maintain_order="left").collect())
     return file

@@ -9,12 +9,13 @@ import polars as pl
 from scipy import sparse
 
 from mediastorm.arrays import Array, numbered
+from mediastorm.pipeline.context import Run
 from mediastorm.pipeline.group_cache import GroupCache, day_versions
-from mediastorm.pipeline.shares import Shares
+from mediastorm.pipeline.stories.method import Grouping
 from mediastorm.settings import Settings, Surges
 from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import load, save, save_table, scan_table
-from mediastorm.storage.folder import Folder
+from mediastorm.storage.shares import Shares
 from mediastorm.storms.coverage import Coverage, groups_of
 from mediastorm.storms.following import Follow, follow_seeds, last_days_followed
 from mediastorm.storms.matters import Matters
@@ -24,7 +25,6 @@ from mediastorm.storms.rules.rule import Verdicts
 from mediastorm.storms.tables import label_groups, last_days_labelled, named
 from mediastorm.vectors.sparse import Vectors
 from mediastorm.vectors.store import VectorStore
-from mediastorm.workers import Workers
 
 STORM_TABLES = ("storms", "candidates", "members")
 
@@ -33,28 +33,29 @@ STORM_TABLES = ("storms", "candidates", "members")
 class StormFinder:
     """Finds storms among one set of stories."""
 
-    folder: Folder
-    corpus: Corpus
-    shares: Shares
-    stories: Path  # each article's story
-    vectors: list[Path]  # none, if a storm is to hold one story's articles only
-    language: str
-    workers: Workers
+    run: Run
+    stories: Grouping
 
     @cached_property
     def coverage(self) -> Coverage:
-        return coverage_of(self.corpus, self.stories, self.shares)
+        return coverage_of(self.run.corpus, self.stories.tables["article_stories"], self.run.shares)
 
     @cached_property
     def _ingredients(self) -> tuple[object, ...]:
-        totals = self.shares.totals
-        return self.stories, *self.vectors, self.language, self.shares.unknown, totals is None or totals.write_csv()
+        totals = self.run.shares.totals
+        return (
+            self.stories.tables["article_stories"],
+            *self.stories.vectors,
+            self.run.language,
+            self.run.shares.unknown,
+            totals is None or totals.write_csv(),
+        )
 
     @cached_property
     def news(self) -> News:
-        corpus, loaders = self.corpus, [functools.partial(load, file, Vectors) for file in self.vectors]
-        vectors = VectorStore(loaders, corpus.counted_starts, self.workers.executor) if loaders else None
-        return News(self.coverage, vectors, self.language, lambda rows: corpus.headlines(corpus.counted[rows]))
+        corpus, loaders = self.run.corpus, [functools.partial(load, file, Vectors) for file in self.stories.vectors]
+        vectors = VectorStore(loaders, corpus.counted_starts, self.run.workers.executor) if loaders else None
+        return News(self.coverage, vectors, self.run.language, lambda rows: corpus.headlines(corpus.counted[rows]))
 
     def verdicts(self, settings: Settings, follow: Follow = follow_seeds) -> Verdicts:
         rule, file = RULES[settings.storms.rule], self._matters_file(settings)
@@ -67,36 +68,40 @@ class StormFinder:
     def tables(self, settings: Settings) -> dict[str, Path]:
         """Return the tables of storms, candidates and their members, before any edit."""
         tables = {
-            name: self.folder.table(name, *self._ingredients, settings.storms, settings.surges) for name in STORM_TABLES
+            name: self.run.folder.table(__name__, name, *self._ingredients, settings.storms, settings.surges)
+            for name in STORM_TABLES
         }
         # Naming these keeps them for the next run, also when this one has no use for them.
-        memo = self.folder.memos(self.language, settings.surges)
+        cache_file = self.run.folder.caches(__name__, self.run.language, settings.surges)
         self._matters_file(settings)
         if all(map(Path.exists, tables.values())):
             return tables
-        for _ in self.workers.progress.showing("Finding storms", [None]):
-            names = (
-                " ".join(file.name for file in files)
-                for files in zip(self.corpus.periods, self.vectors or self.corpus.periods, strict=True)
+        for _ in self.run.workers.progress.showing("Finding storms", [None]):
+            own = [partition.contents for partition in self.run.partitions]
+            own = [
+                contents + file.name.encode() for contents, file in zip(own, self.stories.vectors, strict=False)
+            ] or own
+            versions = day_versions(self.news, self.run.corpus.counted_starts, own)
+            followed, labelled = (
+                GroupCache(cache_file(step), self.news, versions) for step in ("followed", "labelled")
             )
-            own = [name.encode() + self.corpus.counted_in(number).tobytes() for number, name in enumerate(names)]
-            versions = day_versions(self.news, self.corpus.counted_starts, own)
-            followed, labelled = (GroupCache(memo(step), self.news, versions) for step in ("followed", "labelled"))
             # The user's coding is no part of a key.
-            verdicts = self.verdicts(settings, functools.partial(_follow, followed) if self.vectors else follow_seeds)
+            verdicts = self.verdicts(
+                settings, functools.partial(_follow, followed) if self.stories.vectors else follow_seeds
+            )
             table = named(verdicts, self.news, functools.partial(_label, labelled))
             for cache in (followed, labelled):
-                self.folder.meanwhile(cache.save)
+                self.run.folder.meanwhile(cache.save)
         is_storm = pl.col("failed").is_null()
         members = table.select("storm_id", is_storm=is_storm)[groups_of(verdicts.members)]
-        save_table(tables["members"], members.with_columns(row=self.corpus.counted[verdicts.members.indices]))
+        save_table(tables["members"], members.with_columns(row=self.run.corpus.counted[verdicts.members.indices]))
         save_table(tables["storms"], table.filter(is_storm).drop("failed", "why"))
         save_table(tables["candidates"], table.filter(~is_storm).sort("articles", descending=True, maintain_order=True))
         return tables
 
     def _matters_file(self, settings: Settings) -> Path:
         loosened = RULES[settings.storms.rule].loosened(settings.storms)
-        return self.folder.work("matters", *self._ingredients, loosened, settings.surges)
+        return self.run.folder.work(__name__, "matters", *self._ingredients, loosened, settings.surges)
 
 
 def coverage_of(corpus: Corpus, stories: Path, shares: Shares) -> Coverage:

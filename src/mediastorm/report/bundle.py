@@ -5,6 +5,7 @@ import json
 import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict, replace
 from pathlib import Path, PurePosixPath
 
 import polars as pl
@@ -49,7 +50,7 @@ To repeat the study, get the inputs, install those versions and run:
 
 def write_bundle(source: Source, edits: Mapping[str, str], file: Path) -> None:
     """`edits` are the user's own files in the study, by name."""
-    stored = source.manifest["tables"]
+    stored = source.manifest.tables
     flags = " --outlets tables/outlets.csv" * ("outlet_listing" in stored) + " --totals tables/totals.csv" * (
         "totals" in stored
     )
@@ -58,12 +59,10 @@ def write_bundle(source: Source, edits: Mapping[str, str], file: Path) -> None:
         *[f"First copy {' and '.join(edits)} into a new folder named study.\n"] * bool(edits),
     ]
     inputs = [
-        entry | {"file": PurePosixPath(entry["file"]).name} if "file" in entry else entry
-        for entry in source.manifest["inputs"]
+        replace(origin, file=origin.file and PurePosixPath(origin.file).name) for origin in source.manifest.inputs
     ]
-    manifest = {name: source.manifest[name] for name in ("versions", "language", "articles_xxh3_128")} | {
-        "inputs": inputs
-    }
+    manifest = {name: getattr(source.manifest, name) for name in ("versions", "language", "articles_xxh3_128")}
+    manifest["inputs"] = [{name: value for name, value in asdict(origin).items() if value} for origin in inputs]
     given = {name: value for name, value in source.settings.flat().items() if value is not None and name != "cache"}
     # JSON writes these values as TOML does.
     settings = "".join(
@@ -98,7 +97,7 @@ def _tables(source: Source) -> Iterator[tuple[str, pl.LazyFrame]]:
     yield "storms", storms.lazy()
     yield "candidates", without_text(source.table("candidates")).lazy()
     for name in ("aliases", "totals", "sweep", "survival", "dropped_entities", *CATALOGUE):
-        if name in source.manifest["tables"]:
+        if name in source.manifest.tables:
             table = source.scan(name)
             yield (
                 name,

@@ -6,9 +6,8 @@ from mediastorm.analyses.catalogue import FEWEST_STORMS
 from mediastorm.analyses.gatekeeping import REACH
 from mediastorm.analyses.influence import LEAD_DAYS, SHUFFLES
 from mediastorm.report.source import Source
-from mediastorm.report.story_methods import EVENTS_PAPER, STORMS_PAPER, story_method
 from mediastorm.storms.rules import RULES
-from mediastorm.wording import count, listed, percent, span
+from mediastorm.wording import EVENTS_PAPER, STORMS_PAPER, count, listed, percent, span
 
 EDITS = {"rename": "renaming", "merge": "merger", "split": "split", "redate": "new date range", "drop": "removal"}
 EDITS |= {"exclude": "article exclusion"}
@@ -23,14 +22,14 @@ REFERENCES = {
 
 def methods(source: Source) -> list[str]:
     """Return the paragraphs, and then the references that they cite."""
-    paragraphs = [f"{_corpus(source)} {story_method(source)}", _storms(source)]
+    paragraphs = [f"{_corpus(source)} {source.describe_stories()}", _storms(source)]
     if source.table("storms").height and not source.why_not("storm_list"):
         paragraphs.append(_analyses(source))
     return [*paragraphs, *(reference for cited, reference in REFERENCES.items() if cited in " ".join(paragraphs))]
 
 
 def _corpus(source: Source) -> str:
-    audit, version = source.audit, source.manifest["versions"]["mediastorm"]
+    audit, version = source.audit, source.manifest.versions["mediastorm"]
     first, last = audit.daily["day"].sort().gather([0, -1])
     left_out = {
         "same-outlet repeat": audit.outlets["duplicates"].sum(),
@@ -53,12 +52,12 @@ def _storms(source: Source) -> str:
         f"{count(rule.window_days, 'day')}, counting only windows with {count(rule.min_window_articles, 'article')} "
         "or more."
     ]
-    if "totals" in manifest["tables"]:
+    if "totals" in manifest.tables:
         said.append("Shares were taken of each outlet’s total daily output, which we supplied separately.")
-    elif manifest["search"]:
+    elif manifest.search:
         said.append("The corpus was treated as a search’s hits. Without outlets’ totals, storm mode was unknown.")
     said.append(RULES[rule.rule].describe(source.settings))
-    if edits := [count(number, EDITS[kind]) for kind, number in manifest["edits"].items()]:
+    if edits := [count(number, EDITS[kind]) for kind, number in manifest.edits.items()]:
         said.append(f"We then edited the storms by hand ({listed(edits)}), without applying the rule again.")
     found = f"{count(storms.height, 'storm')} with {count(int(storms['articles'].sum()), 'article')}"
     said.append(f"This gave {found if storms.height else 'no storm'}.")

@@ -1,11 +1,12 @@
 """What a report reads of a study."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 import polars as pl
 
 from mediastorm.corpus.audit import Audit
 from mediastorm.settings import Settings
+from mediastorm.storage.manifest import Manifest
 from mediastorm.wording import percent
 
 FILE_NAME = pl.col("file").str.replace(r".*[/\\]", "")  # what is handed on does not show the user's folders
@@ -13,7 +14,7 @@ FILE_NAME = pl.col("file").str.replace(r".*[/\\]", "")  # what is handed on does
 
 class Source(Protocol):
     settings: Settings
-    manifest: dict[str, Any]
+    manifest: Manifest
 
     @property
     def audit(self) -> Audit: ...
@@ -26,6 +27,8 @@ class Source(Protocol):
     def why_not(self, name: str) -> str | None: ...
 
     def note(self, name: str) -> str | None: ...
+
+    def describe_stories(self) -> str: ...
 
     def why_no_storm(self) -> list[str]: ...
 

@@ -25,7 +25,7 @@ def study_page(source: Source, articles: Articles) -> str:
     lead = f"In {count(total, 'article')} from {count(audit.outlets.height, 'outlet')}. {_definition(source)}"
     if audit.outlets["outlet"].str.ends_with(".example").all():  # a domain that no real outlet can have
         lead = f"This corpus is simulated: every headline and outlet is invented. {lead}"
-    opening: list[Block] = [Absence("An edit was left out", why) for why in source.manifest["edits_not_applied"]]
+    opening: list[Block] = [Absence("An edit was left out", why) for why in source.manifest.edits_not_applied]
     if storms.is_empty():
         opening += [Listing("Why there is none", source.why_no_storm()), *_candidates(source)]
         return render_page(title, lead, [Section("storms", "Storms", opening), *_closing(source, [])])

@@ -1,6 +1,6 @@
 """Settings. `groups` lists them all."""
 
-from mediastorm.settings.choosing import Settings, declarations
+from mediastorm.settings.choosing import Settings, declarations, topic_names
 from mediastorm.settings.declaring import Declaration
 from mediastorm.settings.groups import (
     BASE_MODEL,
@@ -10,12 +10,14 @@ from mediastorm.settings.groups import (
     Analyses,
     Embedding,
     Lexical,
+    Neural,
     Reading,
     Stories,
     StormRule,
     Surges,
     Triplets,
 )
+from mediastorm.settings.options import RunOptions
 
 __all__ = [
     "BASE_MODEL",
@@ -26,11 +28,14 @@ __all__ = [
     "Declaration",
     "Embedding",
     "Lexical",
+    "Neural",
     "Reading",
+    "RunOptions",
     "Settings",
     "Stories",
     "StormRule",
     "Surges",
     "Triplets",
     "declarations",
+    "topic_names",
 ]

@@ -13,6 +13,7 @@ from mediastorm.errors import InputError
 from mediastorm.settings.declaring import Declaration, declared_in
 from mediastorm.settings.groups import (
     PAPER_EMBEDDING,
+    RULE_OF_METHOD,
     Analyses,
     Embedding,
     Lexical,
@@ -29,16 +30,16 @@ from mediastorm.settings.groups import (
 
 @dataclass(frozen=True)
 class Settings:
-    """All settings, in groups that each stage takes as it needs them."""
+    """All settings, in groups that each stage takes as it needs them. `--help` lists them in this order."""
 
     reading: Reading = Reading()
-    lexical: Lexical = Lexical()
-    stories: Stories = Stories()
-    neural: Neural = Neural()
-    paper: Paper = Paper()
     storms: StormRule = StormRule()
     surges: Surges = Surges()
+    lexical: Lexical = Lexical()
+    stories: Stories = Stories()
     analyses: Analyses = Analyses()
+    neural: Neural = Neural()
+    paper: Paper = Paper()
     training: Training = Training()
     embedding: Embedding = Embedding()
     triplets: Triplets = Triplets()
@@ -61,7 +62,7 @@ class Settings:
             groups[known[name].group][name] = known[name].checked(value)
         settings = cls(**{group.name: group.type(**groups[group.name]) for group in dataclasses.fields(cls)})  # type: ignore[operator]
         _check_reading(settings.reading)
-        settings.analyses.names()
+        topic_names(settings.analyses)
         return settings
 
     def flat(self) -> dict[str, Any]:
@@ -75,13 +76,26 @@ def declarations() -> Iterator[Declaration]:
         yield from declared_in(group.name, group.type)
 
 
+def topic_names(analyses: Analyses) -> dict[int, str]:
+    """Return the user's name for each topic that has one."""
+    names = {}
+    for pair in analyses.topic_name:
+        number, _, name = (part.strip() for part in pair.partition("="))
+        if number not in map(str, range(1, analyses.topics + 1)) or not name or int(number) in names:
+            raise InputError(
+                f"--topic-name cannot be {pair!r}. Name a topic from 1 to {analyses.topics} once, as in 3=Courts."
+            )
+        names[int(number)] = name
+    return names
+
+
 def _inherited(base: Settings, given: Mapping[str, Any]) -> dict[str, Any]:
-    """A model belongs to its method, and a threshold to its model. The paper's method brings its own rule."""
+    """A model belongs to its method, and a threshold to its model. A method can bring its own rule."""
     kept, method = base.flat(), given.get("method", base.stories.method)
     if method != base.stories.method:
         kept |= {"model": None, "pair_similarity": None}
-        if "paper" in (method, base.stories.method):
-            kept["rule"] = "paper" if method == "paper" else "surge"
+        if RULE_OF_METHOD.keys() & {method, base.stories.method}:
+            kept["rule"] = RULE_OF_METHOD.get(method, StormRule.rule)
     if given.get("model", base.neural.model) != base.neural.model:
         kept["pair_similarity"] = None
     return kept

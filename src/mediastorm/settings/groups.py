@@ -4,7 +4,6 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Literal
 
-from mediastorm.errors import InputError
 from mediastorm.settings.declaring import setting
 
 GDELT_URL = "http://data.gdeltproject.org/gdeltv2"
@@ -138,18 +137,6 @@ class Analyses:
     network_outlets: int = setting(200, "Outlets with most storm articles that the influence network holds.", 2, 500)
     seed: int = setting(0, "Fixes the topic model, the resamples, the shuffles and the placebo dates.", 0)
 
-    def names(self) -> dict[int, str]:
-        """Return the user's name for each topic that has one."""
-        names = {}
-        for pair in self.topic_name:
-            number, _, name = (part.strip() for part in pair.partition("="))
-            if number not in map(str, range(1, self.topics + 1)) or not name or int(number) in names:
-                raise InputError(
-                    f"--topic-name cannot be {pair!r}. Name a topic from 1 to {self.topics} once, as in 3=Courts."
-                )
-            names[int(number)] = name
-        return names
-
 
 @dataclass(frozen=True)
 class Training:
@@ -211,5 +198,6 @@ class Triplets:
     spare_triplets: int = setting(64, "Further triplets that are drawn to mine the hard ones from.", 0, 10_000)
 
 
+RULE_OF_METHOD = {"paper": "paper"}  # story methods that bring a storm rule of their own
 PAPER_EMBEDDING = {"name_matching": "hamming", "pruning": "counts", "period_sample": 10_000_000}
 PAPER_EMBEDDING |= {"glove_rate": 0.05, "glove_full_count": 100, "triplet_batches": 10_000}

@@ -3,7 +3,9 @@
 import dataclasses
 import json
 import math
-from collections.abc import Iterator
+import re
+import uuid
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
@@ -11,9 +13,21 @@ import numpy as np
 import polars as pl
 
 from mediastorm.arrays import Array
-from mediastorm.storage.folder import write_atomically
 
 Record = TypeVar("Record")
+
+
+def write_atomically(path: Path, write: Callable[[Path], object]) -> None:
+    partial = path.with_name(f".{path.name[:40]}-{uuid.uuid4().hex}.partial")
+    try:
+        write(partial)
+        partial.replace(path)
+    except pl.exceptions.PolarsError as error:  # polars has its own error for a full disk
+        if cause := re.search(r"[\w ]+(?= \(os error \d+\))", str(error)):
+            raise OSError(None, cause[0].strip(), str(path)) from error
+        raise
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def save_table(path: Path, table: pl.DataFrame, compress: bool = False, row_group: int | None = None) -> None:

@@ -3,60 +3,53 @@
 So a run that stops at any point leaves the study as it was, and the next run finds the files that were finished.
 """
 
-import functools
-import json
 import os
 import re
 import shutil
-import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 import filelock
-import polars as pl
 import xxhash
 
 from mediastorm.errors import InputError
+from mediastorm.sources import code_hash
+from mediastorm.storage.files import write_atomically
+from mediastorm.storage.manifest import DATA, MANIFEST, Manifest, installed_versions
 
-FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
 REPORT = "report.html"
 EDITS = "edits.toml"
 BROUGHT_ANCHORS = "anchors.jsonl"  # from a bundle, for the ids in its edits
 LOCK = "study.lock"
-DATA, WORK = "data", "work"  # results; and what only makes a rerun fast, which may be deleted
-PACKAGES = ("mediastorm", "numba", "numpy", "polars", "pystemmer", "scipy", "stopwordsiso")
+WORK = "work"  # what only makes a rerun fast, which may be deleted
 _OURS = re.compile(r".*-[0-9a-f]{32}\.(parquet|arrays|memo|partial)")
 
-Manifest = dict[str, Any]
 StrPath = str | os.PathLike[str]
 
 
 class Folder:
     """A study that this process is writing."""
 
-    def __init__(self, path: Path, manifest: Manifest, writer: Executor) -> None:
-        self.path = path
-        self.manifest = manifest
+    def __init__(self, manifest: Manifest, writer: Executor) -> None:
+        self.path = manifest.path
+        self.manifest = manifest  # of the study as it was before this run
         self._wanted: set[Path] = set()
         self._families: set[str] = set()
         self._writer = writer
         self._writing: list[Future[None]] = []
 
-    def table(self, name: str, *ingredients: object) -> Path:
-        """Return where a result belongs, given all that it depends on."""
-        return self._piece(f"{DATA}/{name}-{key(*ingredients)}.parquet")
+    def table(self, module: str, name: str, *ingredients: object) -> Path:
+        """Return where a result belongs, given the module that makes it and all that it depends on."""
+        return self._piece(f"{DATA}/{name}-{stage_key(module, *ingredients)}.parquet")
 
-    def work(self, name: str, *ingredients: object, suffix: str = "arrays") -> Path:
-        return self._piece(f"{WORK}/{name}-{key(*ingredients)}.{suffix}")
+    def work(self, module: str, name: str, *ingredients: object, suffix: str = "arrays") -> Path:
+        return self._piece(f"{WORK}/{name}-{stage_key(module, *ingredients)}.{suffix}")
 
-    def memos(self, *ingredients: object) -> Callable[[str], Path]:
+    def caches(self, module: str, *ingredients: object) -> Callable[[str], Path]:
         """Return what names a family of files by their steps. All of it is kept, also what this run does not use."""
-        self._families.add(ending := f"-{key(*ingredients)}.memo")
+        self._families.add(ending := f"-{stage_key(module, *ingredients)}.memo")
         return lambda step: self.path / WORK / f"{step}{ending}"
 
     @contextmanager
@@ -81,8 +74,7 @@ class Folder:
 
     def current(self, name: str) -> Path | None:
         """Return a table of the study as it was before this run."""
-        file = self.manifest.get("tables", {}).get(name)
-        return self.path / DATA / file if file else None
+        return self.manifest.file(name) if name in self.manifest.tables else None
 
     def _piece(self, name: str) -> Path:
         self._wanted.add(self.path / name)
@@ -91,10 +83,10 @@ class Folder:
     def commit(self, manifest: Manifest) -> None:
         """Make a new state of the study the current one, and delete the files that it has no use for."""
         self.settle()
-        if json.loads(_text_of(manifest)) != self.manifest:  # first, so that it never outlives the results it shows
+        if manifest != self.manifest:  # first, so that it never outlives the results it shows
             (self.path / REPORT).unlink(missing_ok=True)
-        self.manifest = _write_manifest(self.path, manifest)
-        kept = self._wanted | {self.path / DATA / name for name in listed_files(manifest)}
+        self.manifest = _write_manifest(manifest)
+        kept = self._wanted | {*manifest.files()}
         for piece in [*self.path.glob(".*.partial"), *(self.path / DATA).iterdir(), *(self.path / WORK).iterdir()]:
             if piece not in kept and not piece.name.endswith(tuple(self._families)) and _OURS.fullmatch(piece.name):
                 piece.unlink()
@@ -106,69 +98,32 @@ def writing(path: Path) -> Iterator[Folder]:
     if path.exists() and not (path / MANIFEST).exists() and (path.is_file() or any(_foreign(path))):
         raise InputError(f"{path} exists and is not a study, so it was left alone. Give a new or empty folder.")
     if (path / MANIFEST).exists():
-        read_manifest(path)
+        Manifest.read(path)
     path.mkdir(parents=True, exist_ok=True)
     try:
         lock = filelock.FileLock(path / LOCK).acquire(timeout=0)
     except filelock.Timeout:
         raise InputError(f"another command is writing to {path}. Wait for it to end.") from None
     with lock, ThreadPoolExecutor(1) as writer:
-        manifest = read_manifest(path) if (path / MANIFEST).exists() else _write_manifest(path, {})
+        path = path.absolute()
+        manifest = Manifest.read(path) if (path / MANIFEST).exists() else _write_manifest(Manifest(path))
         for part in (DATA, WORK):
             (path / part).mkdir(exist_ok=True)
-        yield Folder(path.absolute(), manifest, writer)
-
-
-def read_manifest(path: Path) -> Manifest:
-    try:
-        manifest: Manifest = json.loads((path / MANIFEST).read_bytes())
-        newer = manifest["format_version"] > FORMAT_VERSION
-        manifest["versions"]["mediastorm"]
-    except (OSError, ValueError, TypeError, KeyError):
-        raise InputError(f"{path} is not a study. Give a folder that `mediastorm run` made, or a new one.") from None
-    if newer:
-        raise InputError(
-            f"{path} is in study format {manifest['format_version']}, and this mediastorm reads up to "
-            f"{FORMAT_VERSION}. Upgrade mediastorm."
-        )
-    return manifest
-
-
-def listed_files(manifest: Manifest) -> list[str]:
-    return [*(period["file"] for period in manifest.get("periods", [])), *manifest.get("tables", {}).values()]
-
-
-def write_atomically(path: Path, write: Callable[[Path], object]) -> None:
-    partial = path.with_name(f".{path.name[:40]}-{uuid.uuid4().hex}.partial")
-    try:
-        write(partial)
-        partial.replace(path)
-    except pl.exceptions.PolarsError as error:  # polars has its own error for a full disk
-        if cause := re.search(r"[\w ]+(?= \(os error \d+\))", str(error)):
-            raise OSError(None, cause[0].strip(), str(path)) from error
-        raise
-    finally:
-        partial.unlink(missing_ok=True)
+        yield Folder(manifest, writer)
 
 
 def key(*ingredients: object) -> str:
-    """Hash settings, files of the study and bytes, together with the code that works on them."""
-    digest = xxhash.xxh3_128(_code())
+    """Hash settings, files of the study and bytes."""
+    digest = xxhash.xxh3_128()
     for ingredient in ingredients:
         named = ingredient.name if isinstance(ingredient, Path) else ingredient
         digest.update(named if isinstance(named, bytes) else repr(named).encode())
     return digest.hexdigest()
 
 
-@functools.cache
-def versions() -> dict[str, str]:
-    return {package: metadata.version(package) for package in PACKAGES}
-
-
-@functools.cache
-def _code() -> bytes:
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return xxhash.xxh3_128_digest(repr(versions()).encode() + b"".join(map(Path.read_bytes, sources)))
+def stage_key(module: str, *ingredients: object) -> str:
+    """Hash a result's ingredients, the libraries' versions, and the code that the module which makes it can import."""
+    return key(installed_versions(), code_hash(module), *ingredients)
 
 
 def _foreign(path: Path) -> Iterator[Path]:
@@ -179,18 +134,12 @@ def _foreign(path: Path) -> Iterator[Path]:
     )
 
 
-def _text_of(contents: Manifest) -> str:
-    return json.dumps({**contents, "format_version": FORMAT_VERSION, "versions": versions()}, indent=1, default=str)
-
-
-def _write_manifest(path: Path, contents: Manifest) -> Manifest:
-    text = _text_of(contents)
-
+def _write_manifest(manifest: Manifest) -> Manifest:
     def write(partial: Path) -> None:
         with partial.open("w", encoding="utf-8") as stream:
-            stream.write(text)
+            stream.write(manifest.text())
             stream.flush()
             os.fsync(stream.fileno())
 
-    write_atomically(path / MANIFEST, write)
-    return dict(json.loads(text))
+    write_atomically(manifest.path / MANIFEST, write)
+    return manifest

@@ -3,46 +3,44 @@
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 import xxhash
 
 from mediastorm.corpus.inputs import Input, file_hash, find_inputs
 from mediastorm.storage.files import save_table, scan_table
-from mediastorm.storage.folder import Folder, Manifest
+from mediastorm.storage.folder import Folder
+from mediastorm.storage.manifest import Manifest, Origin
 
 QUIET_SECONDS = 5  # a file that changed since then could change again and keep its times
 KNOWN = pl.Schema({"path": pl.Binary, "state": pl.String, "hash": pl.String})
 
 
-def described(folder: Folder, inputs: Sequence[Input]) -> tuple[list[Input], list[dict[str, Any]]]:
-    """Return the inputs in a fixed order, and their entries in the manifest."""
+def described(folder: Folder, inputs: Sequence[Input]) -> list[tuple[Input, Origin]]:
+    """Return the inputs in a fixed order, each with its entry in the manifest."""
     ordered = sorted(inputs, key=lambda source: source.as_posix() if isinstance(source, Path) else "")
     hashes = _file_hashes(folder, [source for source in ordered if isinstance(source, Path)])
-    return ordered, [
-        {"file": source.as_posix(), "bytes": source.stat().st_size, "xxh3_128": hashes[source]}
+    return [
+        (source, Origin(hashes[source], source.as_posix(), source.stat().st_size))
         if isinstance(source, Path)
-        else {"frame_rows": source.height, "xxh3_128": _frame_hash(source)}
+        else (source, Origin(_frame_hash(source), frame_rows=source.height))
         for source in ordered
     ]
 
 
-def side_files(folder: Folder, *tables: object) -> Manifest:
-    """Return the manifest's entry on the files of outlets and totals that a study has ever been given."""
+def side_files(folder: Folder, *tables: object) -> tuple[Origin, ...]:
+    """Return the files of outlets and totals that a study has ever been given."""
     files = [found for table in tables if table is not None for found in find_inputs(table) if isinstance(found, Path)]
-    entries = [*folder.manifest.get("side_files", []), *described(folder, files)[1]]
-    return {"side_files": list({entry["xxh3_128"]: entry for entry in entries}.values())}
+    origins = [*folder.manifest.side_files, *(origin for _, origin in described(folder, files))]
+    return tuple({origin.xxh3_128: origin for origin in origins}.values())
 
 
 def is_given(file: Path, manifest: Manifest) -> bool:
     """Whether a file is one that a study was made from: by its place, or wherever it is now by its bytes."""
-    entries = [entry for entry in (*manifest["inputs"], *manifest.get("side_files", [])) if "file" in entry]
-    if not file.is_file():
-        return False
-    if any(Path(entry["file"]).resolve() == file.resolve() for entry in entries):
+    origins = (*manifest.inputs, *manifest.side_files)
+    if any(origin.file and Path(origin.file).resolve() == file.resolve() for origin in origins):
         return True
-    alike = {entry["xxh3_128"] for entry in entries if entry["bytes"] == file.stat().st_size}
+    alike = {origin.xxh3_128 for origin in origins if origin.bytes == file.stat().st_size}
     return bool(alike) and file_hash(file) in alike
 
 
@@ -52,7 +50,7 @@ def _frame_hash(frame: pl.DataFrame) -> str:
 
 def _file_hashes(folder: Folder, files: list[Path]) -> dict[Path, str]:
     """A daily job is given all earlier files again. One whose size and times are as they were is not read again."""
-    record = folder.memos()("inputs")
+    record = folder.caches(__name__)("inputs")
     known = {path: rest for path, *rest in (scan_table(record).collect().rows() if record.exists() else [])}
     hashes = {}
     for file in files:

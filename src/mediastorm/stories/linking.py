@@ -15,7 +15,7 @@ from mediastorm.vectors.sparse import Vectors
 
 @dataclass(frozen=True)
 class Stretch:
-    """A period's episodes, after those of the days before it that they can link to."""
+    """A partition's episodes, after those of the days before it that they can link to."""
 
     days: Array
     sizes: Array
@@ -24,7 +24,7 @@ class Stretch:
 
 
 def find_links(earlier: Sequence[Episodes], episodes: Episodes, settings: Stories) -> Stretch:
-    """Do the part of linking that needs no earlier stories, and so can run for all periods at once."""
+    """Do the part of linking that needs no earlier stories, and so can run for all partitions at once."""
     reach = episodes.days[0] - settings.link_days if len(episodes.days) else np.inf
     recent = [(part, slice(int(np.searchsorted(part.days, reach)), None)) for part in earlier]
     days = np.concatenate([*(part.days[rows] for part, rows in recent), episodes.days])
@@ -39,9 +39,9 @@ def find_links(earlier: Sequence[Episodes], episodes: Episodes, settings: Storie
 
 
 def link(stretch: Stretch, earlier_stories: Array, new_stories: Array, settings: Stories) -> Array:
-    """Return the story of each of the period's episodes: an earlier one, or its own entry in `new_stories`.
+    """Return the story of each of the partition's episodes: an earlier one, or its own entry in `new_stories`.
 
-    `earlier_stories` ends with the stories of the episodes just before the period.
+    `earlier_stories` ends with the stories of the episodes just before the partition.
     """
     known = len(stretch.days) - len(new_stories)
     names, stories = np.unique(

@@ -25,7 +25,6 @@ from mediastorm.report.exports import write_table
 from mediastorm.settings import Embedding, Settings, Triplets
 from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import scan_table
-from mediastorm.storage.folder import DATA
 from mediastorm.study.export import deliver
 from mediastorm.study.results import Study
 from mediastorm.workers import start_workers
@@ -37,12 +36,12 @@ class Events:
     """`study.events`. Entities are given as a name, in any case, or as `kind:name`."""
 
     def __init__(self, study: Study) -> None:
-        tables = {name: study.path / DATA / file for name, file in study.manifest["tables"].items()}
+        tables = {name: study.manifest.file(name) for name in study.manifest.tables}
         self._spaces = {name.removeprefix(SPACE): file for name, file in tables.items() if name.startswith(SPACE)}
         if not self._spaces:
             raise InputError(f"{study.path} has no entity vectors. Run it with --method events.")
         self._study, self._settings = study, study.settings.embedding
-        calendar = calendar_of(Corpus.of(study.path, study.manifest), self._settings.embedding_period)
+        calendar = calendar_of(Corpus.of(study.manifest), self._settings.embedding_period)
         self._features = {name: [tables[f"{FEATURES}{part}"] for part in parts] for name, _, parts in calendar.rows()}
         self._network = functools.cache(self._train_network)
         self.periods: list[str] = calendar["period"].to_list()

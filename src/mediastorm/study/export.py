@@ -13,9 +13,10 @@ from mediastorm.report.exports import write_table
 from mediastorm.report.figure import FORMATS
 from mediastorm.report.gexf import write_network
 from mediastorm.storage.corpus import Corpus
-from mediastorm.storage.files import scan_table
-from mediastorm.storage.folder import BROUGHT_ANCHORS, DATA, EDITS, write_atomically
+from mediastorm.storage.files import scan_table, write_atomically
+from mediastorm.storage.folder import BROUGHT_ANCHORS, EDITS
 from mediastorm.storage.origins import is_given
+from mediastorm.study.tables import OPTIONAL_TABLES, TABLES
 
 if TYPE_CHECKING:
     from mediastorm.study.results import Study
@@ -25,7 +26,7 @@ Write = Callable[[Path], object]
 
 def deliver(study: "Study", file: str | Path, write: Write) -> None:
     target = Path(file).expanduser()
-    if is_given(target, study.manifest):
+    if target.is_file() and is_given(target, study.manifest):
         raise InputError(f"{target} is one of the study's inputs, so it was left alone. Give another name.")
     target.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(target, write)
@@ -33,9 +34,7 @@ def deliver(study: "Study", file: str | Path, write: Write) -> None:
 
 def writer_of(study: "Study", table: str, extension: str, by: str | None, storm: str | None) -> Write:
     ending, network = extension.lower(), table.removesuffix("_edges")
-    from mediastorm.report.figures import FIGURES, STORM_FIGURES
-
-    if ending in FORMATS or (table in (*FIGURES, *STORM_FIGURES) and table not in CATALOGUE):
+    if ending in FORMATS or _is_only_a_figure(table):
         return partial(Path.write_bytes, data=study.figure(table, storm, by).render(extension))
     if storm:
         raise InputError("--storm is for a figure of one storm. End the name in .svg, .pdf or .png.")
@@ -54,11 +53,19 @@ def writer_of(study: "Study", table: str, extension: str, by: str | None, storm:
     return partial(write_table, study.table(table, by).lazy() if by else study.scan(table), extension=extension)
 
 
+def _is_only_a_figure(name: str) -> bool:
+    if name in (*TABLES, *OPTIONAL_TABLES, *CATALOGUE):
+        return False
+    from mediastorm.report.figures import FIGURES, STORM_FIGURES  # these load slowly, and a table needs none
+
+    return name in (*FIGURES, *STORM_FIGURES)
+
+
 def _edits_of(study: "Study") -> dict[str, str]:
     """Edits can name ids from before an update, which a fresh run knows only by their anchors."""
     if not (study.path / EDITS).exists():
         return {}
-    anchors = scan_table(study.path / DATA / study.manifest["tables"]["anchors"]).collect()
+    anchors = scan_table(study.manifest.file("anchors")).collect()
     return {EDITS: (study.path / EDITS).read_text("utf-8"), BROUGHT_ANCHORS: anchors.write_ndjson()}
 
 

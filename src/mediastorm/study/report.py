@@ -7,30 +7,29 @@ import polars as pl
 
 from mediastorm.arrays import Array
 from mediastorm.corpus.duplicates import article_ids
+from mediastorm.progress import Progress
 from mediastorm.report.quotes import Articles
 from mediastorm.report.study_page import study_page
 from mediastorm.storage.corpus import Corpus
-from mediastorm.storage.files import scan_table
-from mediastorm.storage.folder import DATA, REPORT, Folder, write_atomically
+from mediastorm.storage.files import scan_table, write_atomically
+from mediastorm.storage.folder import REPORT
+from mediastorm.storage.manifest import Manifest
 from mediastorm.study.results import Study
-from mediastorm.workers import Workers
 
 
-def write_report(folder: Folder, workers: Workers) -> None:
+def write_report(manifest: Manifest, progress: Progress) -> None:
     """Follow a commit. That deletes the report when anything changes, so one that is still there is up to date."""
-    if (folder.path / REPORT).exists():
+    if (manifest.path / REPORT).exists():
         return
-    for _ in workers.progress.showing("Writing the report", [None]):
-        corpus = Corpus.of(folder.path, folder.manifest)
-        listed = scan_table(folder.path / DATA / folder.manifest["tables"]["members"]).filter("is_storm")
+    for _ in progress.showing("Writing the report", [None]):
+        corpus = Corpus.of(manifest)
+        listed = scan_table(manifest.file("members")).filter("is_storm")
         members = listed.select("storm_id", "row").sort("storm_id", "row").collect()
         indexed = corpus.index.select("content", "day", "outlet")[members["row"]]
         members = members.with_columns(article_ids(indexed["content"]), *indexed.drop("content"))
-        articles = Articles(
-            members, corpus.index.height, folder.manifest["language"], functools.partial(_look_up, corpus)
-        )
-        page = study_page(Study(folder.path), articles).encode()
-        write_atomically(folder.path / REPORT, functools.partial(Path.write_bytes, data=page))
+        articles = Articles(members, corpus.index.height, manifest.language, functools.partial(_look_up, corpus))
+        page = study_page(Study(manifest.path), articles).encode()
+        write_atomically(manifest.path / REPORT, functools.partial(Path.write_bytes, data=page))
 
 
 def _look_up(corpus: Corpus, rows: Array) -> pl.DataFrame:

@@ -11,23 +11,15 @@ import polars as pl
 from mediastorm.analyses.catalogue import CATALOGUE
 from mediastorm.corpus.audit import Audit
 from mediastorm.errors import InputError
-from mediastorm.pipeline.shares import Shares
 from mediastorm.report.figure import Figure
-from mediastorm.settings import Settings
 from mediastorm.storage.article_topics import article_topics
 from mediastorm.storage.folder import REPORT, StrPath
+from mediastorm.storage.shares import Shares
 from mediastorm.study.export import deliver, write_review, writer_of
-from mediastorm.study.tables import StoredTables
+from mediastorm.study.tables import OPTIONAL_TABLES, TABLES, StoredTables
 
 if TYPE_CHECKING:
     from mediastorm.study.events import Events
-
-TABLES = ("articles", "rejects", "stories", "storms", "candidates", "aliases")
-OPTIONAL_TABLES = {  # and how to get each
-    **dict.fromkeys(("sweep", "survival"), "Run `mediastorm sweep STUDY`."),
-    "totals": "Run it with --totals FILE.",
-    "dropped_entities": "Run it with --method paper.",
-}
 
 
 class Study:
@@ -37,16 +29,15 @@ class Study:
         self._stored = StoredTables(path)
         self._stored.hold_results()
         self.path, self.manifest = self._stored.path, self._stored.manifest
-        self.settings = Settings.of(self.manifest["settings"])
+        self.settings = self.manifest.settings
 
     def __fspath__(self) -> str:
         """So a study can stand wherever its folder does."""
         return str(self.path)
 
     def __repr__(self) -> str:
-        articles = sum(period["articles"] for period in self.manifest["periods"])
         storms = f", {self.storms.height:,} storms" if self._stored.held else ""
-        return f"<Study {self.path}: {articles:,} articles{storms}>"
+        return f"<Study {self.path}: {self.manifest.articles:,} articles{storms}>"
 
     @cached_property
     def articles(self) -> pl.DataFrame:
@@ -74,7 +65,7 @@ class Study:
     @cached_property
     def audit(self) -> Audit:
         corpus = self._stored.corpus
-        return Shares.of(self.path, self.manifest, corpus).audit(corpus.census, corpus.rejects(), self.settings.storms)
+        return Shares.of(self.manifest, corpus).audit(corpus.census, corpus.rejects(), self.settings.storms)
 
     @property
     def rising(self) -> pl.DataFrame:
@@ -106,7 +97,7 @@ class Study:
         from mediastorm.pipeline.analyses import analysis_inputs
 
         self.scan("outlets")  # says so if the run stopped before the analyses
-        return make_by(analysis_inputs(self.path, self.manifest), name, by)
+        return make_by(analysis_inputs(self.manifest), name, by)
 
     def why_not(self, name: str) -> str | None:
         """Say why a table of the analyses was not made, and what would change that. None if it was made."""
@@ -116,8 +107,7 @@ class Study:
 
     def note(self, name: str) -> str | None:
         """Say why part or all of a table of the analyses is missing."""
-        notes: dict[str, str] = self.manifest.get("notes", {})
-        return notes.get(name)
+        return self.manifest.notes.get(name)
 
     @cached_property
     def events(self) -> "Events":
@@ -160,6 +150,12 @@ class Study:
         from mediastorm.report.methods import methods
 
         return "\n\n".join(methods(self)) + "\n"
+
+    def describe_stories(self) -> str:
+        """Say how the stories were made, for the methods in words."""
+        from mediastorm.pipeline.stories import method_of
+
+        return method_of(self.settings).describe(self.settings, self.manifest.language)
 
     def figure(self, name: str, storm: str | None = None, by: str | None = None) -> Figure:
         """Return a figure of the report, which a notebook shows. `storm` is the id for a figure of one storm."""

@@ -9,8 +9,15 @@ from mediastorm.corpus.duplicates import article_ids
 from mediastorm.errors import InputError
 from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import scan_table
-from mediastorm.storage.folder import DATA, StrPath, listed_files, read_manifest
+from mediastorm.storage.folder import StrPath
+from mediastorm.storage.manifest import Manifest
 
+TABLES = ("articles", "rejects", "stories", "storms", "candidates", "aliases")
+OPTIONAL_TABLES = {  # and how to get each
+    **dict.fromkeys(("sweep", "survival"), "Run `mediastorm sweep STUDY`."),
+    "totals": "Run it with --totals FILE.",
+    "dropped_entities": "Run it with --method paper.",
+}
 FIRST_COLUMNS = ("article_id", "date", "outlet", "title", "text", "url", "duplicate_of", "story_id", "storm_id")
 RESULTS = ("storms", "candidates", "members", "aliases")
 
@@ -18,14 +25,14 @@ RESULTS = ("storms", "candidates", "members", "aliases")
 class StoredTables:
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path).expanduser().absolute()
-        self.manifest = read_manifest(self.path)
+        self.manifest = Manifest.read(self.path)
         self.held: dict[str, pl.DataFrame] = {}
-        if "tables" not in self.manifest:
+        if not self.manifest.tables:
             raise InputError(f"no run has finished in {path}. Run it again, and it goes on where it stopped.")
         self._check_files(f"a file of {path} is missing. Copy the whole folder, or run it again.")
 
     def __contains__(self, name: str) -> bool:
-        return name in self.manifest["tables"]
+        return name in self.manifest.tables
 
     def hold_results(self) -> None:
         """Read the small tables now, so that they can be compared with those of a later run in the same folder."""
@@ -38,7 +45,7 @@ class StoredTables:
 
     def scan(self, name: str) -> pl.LazyFrame:
         self.check_current()
-        return scan_table(self.path / DATA / self.manifest["tables"][name])
+        return scan_table(self.manifest.file(name))
 
     @property
     def corpus(self) -> Corpus:
@@ -75,9 +82,9 @@ class StoredTables:
 
     @cached_property
     def _corpus(self) -> Corpus:
-        return Corpus.of(self.path, self.manifest)
+        return Corpus.of(self.manifest)
 
     def _check_files(self, problem: str) -> None:
-        held = {self.manifest["tables"][name] for name in self.held}
-        if not all((self.path / DATA / name).exists() for name in {*listed_files(self.manifest)} - held):
+        held = {self.manifest.file(name) for name in self.held}
+        if not all(file.exists() for file in {*self.manifest.files()} - held):
             raise InputError(problem)

@@ -1,4 +1,4 @@
-"""Articles that have been read, and wait until all are in and the periods are known."""
+"""Articles that have been read, and wait until all are in and the partitions are known."""
 
 import datetime as dt
 import uuid
@@ -19,8 +19,8 @@ from mediastorm.settings import Reading
 from mediastorm.storage.files import scan_table
 from mediastorm.workers import Workers
 
-HELD_BYTES = 500_000_000  # beyond this, batches wait on disk, and the space saved is worth compressing periods
-SPILL_ROW_GROUP = 512  # a period takes only a few rows of an unsorted batch
+HELD_BYTES = 500_000_000  # beyond this, batches wait on disk, and the space saved is worth compressing partitions
+SPILL_ROW_GROUP = 512  # a partition takes only a few rows of an unsorted batch
 OWN_TASK_BYTES = 4_000_000  # on a cluster, a table of this size is read by a worker of its own
 SAMPLE_ARTICLES = 400
 INDEXED = ("date", "day", "has_time", "outlet", "outlet_as_given")

@@ -61,7 +61,7 @@ class ModelCache:
 
             for part, _ in lacking:
                 waiting = _lacking(database, part())
-                for keys, _ in started:  # another period can have the same texts
+                for keys, _ in started:  # another partition can have the same texts
                     waiting = waiting.filter(~pl.col("key").is_in(keys.implode()))
                 while waiting.height:
                     chunk, waiting = waiting[:size], waiting[size:]

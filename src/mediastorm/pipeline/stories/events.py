@@ -1,4 +1,4 @@
-"""The stages from a study's features to each calendar period's entity vectors, and to the vectors of its stories."""
+"""--method events: each calendar period's entity vectors, and stories from the entities that articles share."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,31 +11,48 @@ from mediastorm.events.overlap import story_vectors
 from mediastorm.events.periods import period_number, period_of
 from mediastorm.events.space import Space, pooled, train_space
 from mediastorm.events.vocabulary import tally_of, vocabulary_of, without_duplicates
-from mediastorm.pipeline.stories.event_features import extract_features
-from mediastorm.pipeline.vectors import Period
+from mediastorm.pipeline.context import Run
+from mediastorm.pipeline.stories.entities import extract_features
+from mediastorm.pipeline.stories.linking import link_stories
+from mediastorm.pipeline.stories.method import Grouping, StoryMethod, linking_in_words
 from mediastorm.settings import Embedding, Settings
 from mediastorm.storage.corpus import Corpus
-from mediastorm.storage.files import save, save_table, scan_table
-from mediastorm.storage.folder import Folder, write_atomically
+from mediastorm.storage.files import save, save_table, scan_table, write_atomically
 from mediastorm.vectors.sparse import Vectors
-from mediastorm.workers import Workers
+from mediastorm.wording import EVENTS_PAPER
 
 FEATURES, SPACE = "features ", "entities "  # how the manifest's names for these tables start
 
 
-def embed(
-    folder: Folder, corpus: Corpus, periods: list[Period], settings: Settings, language: str, workers: Workers
-) -> tuple[list[Path], dict[str, Path]]:
-    """Return each stored period's file of vectors, and the tables that the study keeps."""
-    embedding = settings.embedding
-    features = extract_features(folder, corpus, periods, settings, language, workers)
+class EventsMethod(StoryMethod):
+    def build(self, run: Run) -> Grouping:
+        vectors, tables = _embed(run)
+        return Grouping(link_stories(run, vectors, run.settings.stories), vectors, tables)
+
+    def describe(self, settings: Settings, language: str) -> str:
+        return (
+            f"Drawing on {EVENTS_PAPER}, we represented each article by its entities, themes and words. For stories we "
+            f"used not their learnt vectors but the {settings.lexical.top_terms} heaviest as terms of their own, "
+            f"weighted by their rarity. {linking_in_words(settings.stories)}"
+        )
+
+
+METHOD = EventsMethod()
+
+
+def _embed(run: Run) -> tuple[list[Path], dict[str, Path]]:
+    """Return each partition's file of vectors, and the tables that the study keeps."""
+    folder, corpus, settings, workers = run.folder, run.corpus, run.settings, run.workers
+    embedding, features = settings.embedding, extract_features(run)
     calendar = calendar_of(corpus, embedding.embedding_period)
 
     jobs = {}
     for name, number, parts in calendar.rows():
         files = [features[part] for part in parts]
         ingredients = (*files, name, embedding.period_sample)
-        sample, tally = (folder.work(what, *ingredients, suffix="parquet") for what in ("sample", "entity-tally"))
+        sample, tally = (
+            folder.work(__name__, what, *ingredients, suffix="parquet") for what in ("sample", "entity-tally")
+        )
         jobs[number] = (sample, tally, files, name, embedding)
     workers.build("Counting entities", _sample, jobs.values())
 
@@ -44,14 +61,14 @@ def embed(
         # The paper's counts are meant for a whole corpus, so they take in all earlier periods.
         reach = np.inf if embedding.pruning == "counts" else embedding.pool_periods
         known = {number - other: job[:2] for other, job in jobs.items() if 0 <= number - other <= reach}
-        spaces[name] = folder.table(f"entities-{name}", *(sample for sample, _ in known.values()), embedding)
+        spaces[name] = folder.table(__name__, f"entities-{name}", *(sample for sample, _ in known.values()), embedding)
         training.append((spaces[name], known, embedding))
     workers.build("Training entity vectors", _train, training)
 
     weighing = []
     for part, file in enumerate(features):
         own = {name: spaces[name] for name in calendar.filter(pl.col("parts").list.contains(part))["period"]}
-        target = folder.work("vectors", file, *own.values(), settings.lexical.top_terms)
+        target = folder.work(__name__, "vectors", file, *own.values(), settings.lexical.top_terms)
         weighing.append((target, file, own, embedding.embedding_period, settings.lexical.top_terms))
     workers.build("Weighing entities", _weigh, weighing)
     tables = {f"{FEATURES}{part}": file for part, file in enumerate(features)}
@@ -59,8 +76,10 @@ def embed(
 
 
 def calendar_of(corpus: Corpus, length: str) -> pl.DataFrame:
-    """Return each calendar `period`, its `number`, and the stored periods that hold its `parts`."""
-    days = corpus.index.select("day", parts="period").unique(maintain_order=True)
+    """Return each calendar `period`, its `number`, and the partitions that hold its `parts`."""
+    days = corpus.index.select(
+        "day", parts=np.repeat(np.arange(len(corpus.partitions)), np.diff(corpus.starts))
+    ).unique(maintain_order=True)
     named = days.select(period_of(pl.col("day"), length), period_number(pl.col("day"), length), "parts")
     return named.unique(maintain_order=True).group_by("period", "number", maintain_order=True).all()
 

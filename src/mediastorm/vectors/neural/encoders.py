@@ -8,7 +8,7 @@ import xxhash
 
 from mediastorm.arrays import Array
 from mediastorm.errors import InputError
-from mediastorm.settings import Settings
+from mediastorm.settings import Neural
 from mediastorm.vectors.neural.choosing import Encoder
 from mediastorm.vectors.neural.windows import Window
 
@@ -19,21 +19,21 @@ class Identified:
     identity: str  # equal only for encoders that give the same vectors
 
 
-def identify(settings: Settings, own: Encoder | None, sample: Sequence[str]) -> Identified:
-    """Load the model that the settings name. An object of the user's is known by its name and a sample's vectors."""
-    name, precise = str(settings.neural.model), settings.neural.full_precision
+def identify(neural: Neural, window: Window | None, own: Encoder | None, sample: Sequence[str]) -> Identified:
+    """Load the model that the settings name. With no window, it reads as far as it was made to.
+
+    An object of the user's is known by its name and a sample's vectors.
+    """
+    name, precise = str(neural.model), neural.full_precision
     if own is not None:
         return Identified(own, xxhash.xxh3_128_hexdigest(name.encode() + unit_vectors(own, sample).tobytes()))
     from mediastorm.vectors.neural import models, network
 
     model = models.load_model(name)
     identity = models.fingerprint(model)
-    if settings.stories.method == "paper":
-        window = Window(settings.paper.head_tokens, settings.paper.tail_tokens)
-    elif models.reads_tokens(model):
-        window = Window(model.max_seq_length or 512, 0)
-    else:
+    if window is None and not models.reads_tokens(model):
         return Identified(model, identity)
+    window = window or Window(model.max_seq_length or 512, 0)
     models.check_window(model, window)
     identity += f"-{window.head}-{window.tail}" + "-full" * precise
     return Identified(network.Network(model, window, precise), identity)

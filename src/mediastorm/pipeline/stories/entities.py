@@ -7,32 +7,37 @@ import polars as pl
 from mediastorm.corpus.duplicates import article_ids
 from mediastorm.corpus.stacking import as_text
 from mediastorm.events.features import KINDS, SPACY_LABELS, SPANS, entity_lists, key_words, listed_spans
-from mediastorm.pipeline.stories.linking import users_column
-from mediastorm.pipeline.vectors import Period
-from mediastorm.settings import Settings
-from mediastorm.storage.corpus import Corpus
+from mediastorm.pipeline.context import Partition, Run
+from mediastorm.pipeline.stories.coded import users_column
 from mediastorm.storage.files import save_table, scan_table
-from mediastorm.storage.folder import Folder
 from mediastorm.vectors.neural.choosing import require_extra
 from mediastorm.vectors.neural.entities import Recogniser
-from mediastorm.workers import Workers
 
 NO_ITEMS = pl.lit(None, pl.List(pl.String))
 
 
-def extract_features(
-    folder: Folder, corpus: Corpus, periods: list[Period], settings: Settings, language: str, workers: Workers
-) -> list[Path]:
-    """Return each period's table of its counted articles' `article_id`, `day`, `tone`, `entities` and `events`."""
+def extract_features(run: Run) -> list[Path]:
+    """Return each partition's table of its counted articles' `article_id`, `day`, `tone`, `entities` and `events`."""
+    folder, corpus, settings, language = run.folder, run.corpus, run.settings, run.language
     column = settings.embedding.event_column
     labels = users_column(corpus.scan(), column) if column else "events"
     reading = (settings.lexical.body_characters, settings.paper.entity_model)
     jobs = []
-    for number, period in enumerate(periods):
-        spans = folder.work("spans", period.file, period.contents, reading, suffix="parquet")
+    for number, partition in enumerate(run.partitions):
+        spans = folder.work(__name__, "spans", partition.file, partition.contents, reading, suffix="parquet")
         ids = article_ids(corpus.index["content"].gather(corpus.counted_in(number)))
-        jobs.append((folder.table("features", spans, labels, language), spans, period, ids, labels, language, *reading))
-    workers.build("Finding entities", _extract, jobs)
+        jobs.append(
+            (
+                folder.table(__name__, "features", spans, labels, language),
+                spans,
+                partition,
+                ids,
+                labels,
+                language,
+                *reading,
+            )
+        )
+    run.workers.build("Finding entities", _extract, jobs)
     return [file for file, *_ in jobs]
 
 
@@ -44,11 +49,18 @@ def recognised(titles: pl.Series, bodies: pl.Series, model: str) -> pl.DataFrame
 
 
 def _extract(
-    target: Path, spans: Path, period: Period, ids: pl.Series, labels: str, language: str, characters: int, model: str
+    target: Path,
+    spans: Path,
+    partition: Partition,
+    ids: pl.Series,
+    labels: str,
+    language: str,
+    characters: int,
+    model: str,
 ) -> None:
-    schema = scan_table(period.file).collect_schema()
+    schema = scan_table(partition.file).collect_schema()
     listed = [name for name in KINDS if name in schema and "persons" in schema and "organisations" in schema]
-    articles = period.read(
+    articles = partition.read(
         "day",
         "title",
         pl.col("text").str.slice(0, characters),
