@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mediastorm.corpus.readers.files import PACKED_TOO_WELL, File, open_archive
-from mediastorm.errors import InputError
+from mediastorm.errors import InputError, printable
 
 MAX_ARCHIVE_DEPTH = 2
 
@@ -47,7 +47,7 @@ def is_side_table(file: File) -> bool:
 
 
 def pass_over(name: str, why: str) -> None:
-    logging.getLogger("mediastorm").warning("Passed over %r: %s.", name, why)
+    logging.getLogger("mediastorm").warning("Passed over %r: %s.", printable(name), why)
 
 
 def is_archive(file: File) -> bool:

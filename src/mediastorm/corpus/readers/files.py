@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 from mediastorm.corpus.readers.table import MAX_PACKING_RATIO, MAX_RECORD_BYTES, MAX_WHOLE_FILE_BYTES
-from mediastorm.errors import InputError
+from mediastorm.errors import InputError, printable
 
 RECORD_TOO_LARGE = f"a record is over the limit of {MAX_RECORD_BYTES // 10**6} MB. Remove or shorten it."
 PACKED_TOO_WELL = (
@@ -30,7 +30,7 @@ class File:
     members: tuple[str, ...] = ()  # the way to it through the archive at `path` and those inside that
 
     def __str__(self) -> str:
-        return "/".join([str(self.path), *self.members])
+        return "/".join([printable(self.path), *self.members])
 
     @property
     def name(self) -> str:
