@@ -1,8 +1,9 @@
 """Factiva's XML export."""
 
 from collections.abc import Iterator
+from typing import IO
 
-from mediastorm.corpus.readers.markup import Element, text_of
+from mediastorm.corpus.readers.markup import Element, text_of, xml_elements
 from mediastorm.corpus.readers.table import Fields
 
 _COLUMNS = {
@@ -16,8 +17,8 @@ _COLUMNS = {
 }
 
 
-def articles_in(root: Element) -> Iterator[Fields]:
-    for article in root.iter("{*}article"):
+def articles_in(stream: IO[bytes]) -> Iterator[Fields]:
+    for article in xml_elements(stream, "{*}article"):
         yield {column: "\n".join(_paragraphs(article, tags)) for column, tags in _COLUMNS.items()}
 
 

@@ -1,21 +1,31 @@
 """Saved RSS (0.9 to 2.0) and Atom feeds."""
 
+from collections import deque
 from collections.abc import Iterator
+from typing import IO
 from urllib.parse import urljoin
 
-from mediastorm.corpus.readers.markup import Element, text_of, without_markup
+from mediastorm.corpus.readers.markup import Element, text_of, without_markup, xml_elements
 from mediastorm.corpus.readers.table import Fields
 
+_ITEMS = ("{*}item", "{*}entry")
 _ATOM, _DUBLIN_CORE = "{http://www.w3.org/2005/Atom}", "{http://purl.org/dc/elements/1.1/}"
 _BODIES = ("{http://purl.org/rss/1.0/modules/content/}encoded", "content", "description", "summary")
 _DATES = ("pubDate", "published", "issued", _DUBLIN_CORE + "date", _ATOM + "published", "updated", _ATOM + "updated")
 
 
-def articles_in(root: Element) -> Iterator[Fields]:
-    """The outlet is the site that a feed belongs to, so that the feeds of its sections count as one."""
+def name_and_home(stream: IO[bytes]) -> tuple[str, str]:
+    """Return a feed's own title and link, which may stand anywhere among its items."""
+    if not (last := deque(xml_elements(stream, *_ITEMS), maxlen=1)):
+        return "", ""
+    root = last[0].getroottree().getroot()
     channel = next(root.iterchildren("{*}channel"), root)
-    name, home = _first(channel, "title"), _link(channel)
-    for item in root.iter("{*}item", "{*}entry"):
+    return _first(channel, "title"), _link(channel)
+
+
+def articles_in(name: str, home: str, stream: IO[bytes]) -> Iterator[Fields]:
+    """The outlet is the site that a feed belongs to, so that the feeds of its sections count as one."""
+    for item in xml_elements(stream, *_ITEMS):
         source = _child(item, "source")  # aggregators name each item's publisher
         cited = None if source is None else source.get("url") or _link(source)
         is_aggregated = source is not None and cited and "//news.google." in home

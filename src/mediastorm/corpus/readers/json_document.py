@@ -7,7 +7,8 @@ from typing import Any
 from mediastorm.corpus.columns import header_likeness
 from mediastorm.corpus.readers import json_lines
 from mediastorm.corpus.readers.files import File, is_utf8, lines_of, open_text, read_whole
-from mediastorm.corpus.readers.records import fields_of, listed, parse_json
+from mediastorm.corpus.readers.nesting import Flattener
+from mediastorm.corpus.readers.records import as_record, listed, parse_json
 from mediastorm.corpus.readers.table import HEADER_SEARCH_ROWS, MAX_NESTING, MAX_RECORD_BYTES, Table
 from mediastorm.errors import InputError
 from mediastorm.settings import Reading
@@ -23,7 +24,7 @@ def read(file: File, reading: Reading) -> list[Table]:
             f"it is cut off or not JSON ({error.msg}: line {error.lineno}, column {error.colno}). "
             "Download or export it again, or give it its true extension."
         ) from None
-    return [listed(str(file), map(fields_of, _records(document, reading)))]
+    return [listed(str(file), map(as_record, _records(document, reading)))]
 
 
 def _has_an_object_a_line(file: File, reading: Reading) -> bool:
@@ -40,13 +41,13 @@ def _records(document: Any, reading: Reading) -> list[Any]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else []
 
-    def like_articles(records: list[Any]) -> bool:
-        names = {name for record in records[:HEADER_SEARCH_ROWS] for name in fields_of(record)}
-        return header_likeness(list(names), reading) >= 3
+    def roles_in(records: list[Any]) -> int:
+        names = {name for record in records[:HEADER_SEARCH_ROWS] for name in Flattener().fields(as_record(record))}
+        return header_likeness(list(names), reading)
 
     values = list(document.values())
     lists = _lists_in(document, MAX_NESTING)
-    if articles := [record for records in lists if like_articles(records) for record in records]:
+    if articles := [record for records in lists if roles_in(records) >= 3 for record in records]:
         return articles
     if {"columns", "data"} <= document.keys() <= {"columns", "data", "index"}:
         with contextlib.suppress(TypeError, ValueError):
@@ -54,14 +55,13 @@ def _records(document: Any, reading: Reading) -> list[Any]:
     if all(isinstance(value, list) for value in values) and len(set(map(len, values))) == 1 and len(values) > 2:
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if all(isinstance(value, dict) for value in values):
-        if like_articles(values):
+        if roles_in(values) >= 3:
             return values
-        if like_articles([dict.fromkeys(document)]):
+        if roles_in([dict.fromkeys(document)]) >= 3:
             keys = {key: None for value in values for key in value}
             return [{name: column.get(key) for name, column in document.items()} for key in keys]
     # An article that lacks a field still has its empty lists, and is not a response without results.
-    roles = header_likeness(list(fields_of(document)), reading)
-    return [document] if roles >= 2 else max(lists, key=len, default=[document])
+    return [document] if roles_in([document]) >= 2 else max(lists, key=len, default=[document])
 
 
 def _lists_in(document: dict[str, Any], levels_left: int) -> list[list[Any]]:

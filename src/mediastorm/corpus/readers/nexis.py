@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from typing import IO
 
 from mediastorm.corpus.date_words import WRITTEN_DAY, ZONE_HOURS
 from mediastorm.corpus.readers.files import File, as_zip, check_whole_size
-from mediastorm.corpus.readers.markup import MAX_MARKUP_BYTES, Element, parse_xml, read_markup
+from mediastorm.corpus.readers.markup import MAX_MARKUP_BYTES, read_markup, xml_elements
 from mediastorm.corpus.readers.records import listed
 from mediastorm.corpus.readers.table import Fields, Table
 from mediastorm.errors import InputError
@@ -23,9 +24,9 @@ def read(file: File, reading: Reading) -> list[Table]:
     with as_zip(read_markup(file)) as package:
         if _PART not in package.namelist():
             raise InputError("it is not a Word document, despite its name. Give it its true extension.")
-        check_whole_size(size := package.getinfo(_PART).file_size, MAX_MARKUP_BYTES)
+        check_whole_size(package.getinfo(_PART).file_size, MAX_MARKUP_BYTES)
         with package.open(_PART) as part:
-            records = [_fields(*document) for document in _documents(parse_xml(part.read(size)))]
+            records = [_fields(*document) for document in _documents(part)]
     if not records:
         raise InputError(
             f"of Word files we read only Nexis Uni's, and this has no '{_END}'. Download full documents with "
@@ -34,11 +35,11 @@ def read(file: File, reading: Reading) -> list[Table]:
     return [listed(str(file), records)]
 
 
-def _documents(root: Element) -> Iterator[tuple[list[str], list[str]]]:
+def _documents(part: IO[bytes]) -> Iterator[tuple[list[str], list[str]]]:
     """Yield each article's lines above "Body", and those below it."""
     head: list[str] = []
     body: list[str] | None = None
-    for paragraph in root.iter(_WORD + "p"):
+    for paragraph in xml_elements(part, _WORD + "p"):
         pieces = paragraph.iter(_WORD + "t", _WORD + "br", _WORD + "tab")
         line = " ".join("".join(piece.text or " " for piece in pieces).split())
         if line == _END:

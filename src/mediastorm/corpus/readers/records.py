@@ -7,10 +7,20 @@ from typing import Any
 
 import polars as pl
 
-from mediastorm.corpus.columns import names_a_text
 from mediastorm.corpus.readers import table
 from mediastorm.corpus.readers.files import RECORD_TOO_LARGE
-from mediastorm.corpus.readers.table import FAULT, MAX_NESTING, RAW, ROW, Fields, Table, column_names, text_series
+from mediastorm.corpus.readers.nesting import Flattener
+from mediastorm.corpus.readers.table import (
+    FAULT,
+    MAX_NESTING,
+    RAW,
+    ROW,
+    Fields,
+    Record,
+    Table,
+    column_names,
+    text_series,
+)
 from mediastorm.corpus.rejects import NO_ROWS, NoRecordsError
 from mediastorm.errors import InputError
 
@@ -19,7 +29,7 @@ TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels. Export 
 
 def parse_json(text: str) -> Any:
     try:
-        return json.loads(text, strict=False, parse_constant=lambda _: None, parse_int=_whole_number)
+        return _DECODER.decode(text)
     except RecursionError:
         raise InputError(TOO_DEEP) from None
 
@@ -28,19 +38,22 @@ def _whole_number(digits: str) -> int | str:
     return int(digits) if len(digits) < 100 else digits  # Python refuses very long ones
 
 
-def fields_of(record: Any) -> Fields:
-    """Return a record's values as text. Those of a nested object get names such as `source.name`."""
-    if not isinstance(record, dict):
-        return {} if record is None else {FAULT: "not a JSON object", RAW: json.dumps(record)}
-    _check_nesting(record, MAX_NESTING)
-    return dict(_flattened(record, ""))
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None, parse_int=_whole_number)
 
 
-def table_of(name: str, records: Callable[[], Iterable[tuple[int, Fields]]]) -> Table:
-    """Make a table of numbered records. A first pass finds the columns, since any record may bring a new one."""
-    first_pass = iter(records())
-    top = list(itertools.islice(first_pass, table.FEW_RECORDS + 1))
-    columns = columns_of(fields for _, fields in itertools.chain(top, first_pass))
+def as_record(value: Any) -> Record:
+    if not isinstance(value, dict):
+        return {} if value is None else {FAULT: "not a JSON object", RAW: json.dumps(value)}
+    _check_nesting(value, MAX_NESTING)
+    return value
+
+
+def table_of(name: str, records: Callable[[], Iterable[tuple[int, Record]]], same_fields: bool = False) -> Table:
+    """Make a table of numbered records. A first pass finds the columns, unless all records have the `same_fields`."""
+    flattener = Flattener()
+    top = list(itertools.islice(records(), table.FEW_RECORDS + 1))
+    is_whole = len(top) <= table.FEW_RECORDS
+    columns = flattener.columns(lambda: (record for _, record in (top if is_whole or same_fields else records())))
     if not columns:
         raise NoRecordsError(NO_ROWS)
 
@@ -49,8 +62,8 @@ def table_of(name: str, records: Callable[[], Iterable[tuple[int, Fields]]]) -> 
 
     def chunks() -> Iterator[pl.DataFrame]:
         rows, numbers, size = [], [], 0
-        for row, fields in records():
-            rows.append(fields)
+        for row, record in records():
+            rows.append(fields := flattener.fields(record))
             numbers.append(row)
             size += size_of(fields)
             if len(rows) >= table.CHUNK_ROWS or size >= table.CHUNK_BYTES:
@@ -58,11 +71,11 @@ def table_of(name: str, records: Callable[[], Iterable[tuple[int, Fields]]]) -> 
                 rows, numbers, size = [], [], 0
         yield frame(rows, numbers)
 
-    is_small = len(top) <= table.FEW_RECORDS and sum(size_of(fields) for _, fields in top) <= table.CHUNK_BYTES
+    is_small = is_whole and sum(size_of(flattener.fields(record)) for _, record in top) <= table.CHUNK_BYTES
     return Table(name, chunks, top if is_small else ())
 
 
-def listed(name: str, records: Iterable[Fields]) -> Table:
+def listed(name: str, records: Iterable[Record]) -> Table:
     """Make a table of records that are all in memory."""
     return table_of(name, list(enumerate(records, 1)).__iter__)
 
@@ -78,27 +91,9 @@ def frame_of(records: Collection[Fields], columns: list[str]) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(column_names(columns), values, strict=True)))
 
 
-def columns_of(records: Iterable[Fields]) -> list[str]:
-    return list({column: None for fields in records for column in fields})
-
-
 def _check_nesting(container: dict[str, Any] | list[Any], levels_left: int) -> None:
     if not levels_left:
         raise InputError(TOO_DEEP)
     for value in container.values() if isinstance(container, dict) else container:
         if isinstance(value, dict | list):
             _check_nesting(value, levels_left - 1)
-
-
-def _flattened(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, str | None]]:
-    for key, value in record.items():
-        if isinstance(value, dict) and "$date" in value:  # MongoDB
-            value = value["$date"]
-        if value is None or isinstance(value, str):
-            yield prefix + key, value
-        elif isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{key}.")
-        elif isinstance(value, list) and names_a_text(key):  # paragraphs
-            yield prefix + key, "\n".join(str(paragraph) for paragraph in value if paragraph)
-        else:
-            yield prefix + key, json.dumps(value, ensure_ascii=False, default=str)

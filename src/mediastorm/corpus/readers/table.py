@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -25,7 +26,8 @@ RAW = "__raw__"  # such a row, as it was
 FILE = "__file__"  # the row's own file, in a table that draws on several
 BOOKKEEPING = (ROW, FAULT, RAW, FILE)
 
-Fields = dict[str, str | None]
+Record = dict[str, Any]  # as JSON holds it, perhaps nested
+Fields = dict[str, str | None]  # a record's text in each column
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Table:
 
     name: str
     chunks: Callable[[], Iterator[pl.DataFrame]]
-    few_records: Sequence[tuple[int, Fields]] = ()  # all the numbered records of a small file, which can be pooled
+    few_records: Sequence[tuple[int, Record]] = ()  # all the numbered records of a small file, which can be pooled
 
 
 def numbered(frame: pl.DataFrame, first: int) -> pl.DataFrame:
