@@ -39,7 +39,7 @@ def _write_csv(table: pl.LazyFrame, file: Path) -> None:
 
 def _write_excel(table: pl.LazyFrame, file: Path) -> None:
     """Text is stored as text, which Excel never runs."""
-    from xlsxwriter import Workbook
+    from mediastorm.report.workbooks import new_workbook
 
     if (height := table.select(pl.len()).collect().item()) > EXCEL_ROWS:
         raise InputError(f"a sheet holds {EXCEL_ROWS:,} rows, and this table has {height:,}. Write .csv or .parquet.")
@@ -50,10 +50,7 @@ def _write_excel(table: pl.LazyFrame, file: Path) -> None:
         raise InputError(
             f"a cell holds {EXCEL_CHARACTERS:,} characters, and a {long[0]} has more. Write .csv or .parquet."
         )
-    with (
-        file.open("wb") as stream,
-        Workbook(stream, {"constant_memory": True, "nan_inf_to_errors": True, "use_zip64": True}) as book,
-    ):
+    with new_workbook(file, constant_memory=True, nan_inf_to_errors=True, use_zip64=True) as book:
         sheet = book.add_worksheet()
         # No option stops `write` from taking {=1+1} for a formula.
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))

@@ -6,10 +6,10 @@ from pathlib import Path
 import fastexcel
 import numpy as np
 import polars as pl
-import xlsxwriter
 
 from mediastorm.errors import InputError
 from mediastorm.metrics.agreement import krippendorff_alpha, weighted_share
+from mediastorm.report.workbooks import new_workbook
 
 STRETCHES = 3  # a storm's articles are sampled from its early, middle and late third
 NEAR_DAYS = 7
@@ -71,7 +71,7 @@ def write_workbook(file: Path, storms: pl.DataFrame, sample: pl.DataFrame) -> No
         "articles": sample.select("item", answer, "storm", "headline", "day", "outlet", "url"),
         "key": pl.concat([storms.select(key), sample.select(*key, "article_id")], how="diagonal"),
     }
-    with xlsxwriter.Workbook(file) as workbook:
+    with new_workbook(file) as workbook:
         bold, wrapped = workbook.add_format({"bold": True}), workbook.add_format({"text_wrap": True, "valign": "top"})
         for name, table in sheets.items():
             sheet = workbook.add_worksheet(name)
@@ -113,14 +113,14 @@ def score_review(files: str | Path | Sequence[str | Path]) -> pl.DataFrame:
 def _read(path: Path) -> pl.DataFrame:
     """Return the key with each item's `code`."""
     try:
-        book = fastexcel.read_excel(path)
+        book = fastexcel.read_excel(path.read_bytes())  # fastexcel takes no path that is not UTF-8
         key, *sheets = (pl.DataFrame(book.load_sheet(name, dtypes="string")) for name in ("key", "storms", "articles"))
         item = pl.col("item").cast(pl.Float64).cast(pl.Int64)
         key = key.with_columns(item, pl.col("weight").cast(pl.Float64))
         answers = pl.concat(
             sheet.select(item, pl.col("answer").str.strip_chars().str.to_lowercase()) for sheet in sheets
         )
-    except (fastexcel.FastExcelError, pl.exceptions.PolarsError):
+    except (OSError, fastexcel.FastExcelError, pl.exceptions.PolarsError):
         raise InputError(
             f"{path} is missing, or is not a whole review workbook. Keep its sheets and columns."
         ) from None
