@@ -1,11 +1,9 @@
 """Group news articles into stories and find the media storms among them."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
-
-from mediastorm.errors import InputError
-
+TYPE_CHECKING = False  # nothing is imported here, not even `typing`, since the command cannot yet handle Ctrl-C
 if TYPE_CHECKING:
+    from typing import Any
+
     from mediastorm.api.check import check
     from mediastorm.api.evaluate import evaluate
     from mediastorm.api.read import read
@@ -13,6 +11,7 @@ if TYPE_CHECKING:
     from mediastorm.api.sweep import sweep
     from mediastorm.api.train import train
     from mediastorm.api.update import update
+    from mediastorm.errors import InputError
     from mediastorm.report.review import score_review
     from mediastorm.study.results import Study
     from mediastorm.study.results import Study as open
@@ -34,6 +33,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "InputError": "errors.InputError",
     "read": "api.read.read",
     "Study": "study.results.Study",
     "open": "study.results.Study",
@@ -47,8 +47,10 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     """Import polars and numba only when they are needed, so that `--help` answers at once."""
+    import importlib
+
     if name not in _HOMES:
         raise AttributeError(f"module 'mediastorm' has no attribute {name!r}")
     module, attribute = _HOMES[name].rsplit(".", 1)

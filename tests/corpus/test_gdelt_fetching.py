@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from mediastorm import InputError, gdelt
-from mediastorm.cli import app
+from mediastorm.cli.command import app
 from mediastorm.corpus.gdelt import fetching
 
 DAY = {"first_day": "2024-03-01", "last_day": "2024-03-01"}

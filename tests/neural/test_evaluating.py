@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import mediastorm
 from mediastorm import InputError
-from mediastorm.cli import app
+from mediastorm.cli.command import app
 from mediastorm.metrics.clusters import bcubed, pairwise
 from mediastorm.metrics.correlation import pearson, r_interval
 from mediastorm.pipeline.models.encoder import SAMPLE_TEXTS

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import mediastorm
 from mediastorm import InputError
-from mediastorm.cli import app
+from mediastorm.cli.command import app
 from mediastorm.corpus.rated import read_rated
 from mediastorm.settings import Reading, Settings
 from mediastorm.vectors.neural.folds import NAMES, splits

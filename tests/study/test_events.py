@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import mediastorm
 from mediastorm import InputError
-from mediastorm.cli import app
+from mediastorm.cli.command import app
 from mediastorm.corpus.simulator import PlantedChange, write_gdelt
 from mediastorm.events import evaluation
 
