@@ -88,3 +88,20 @@ def test_the_published_tables_load_as_they_are(data):
         *[("national reliable", None)] * 2,
         *(("local", "AL"), ("local", "CO"), ("local", "NC"), (None, None)),
     ]
+
+
+NELA = "source,label\nthenewyorktimes,0\ndailybeacon,1\nthecrier,2\n"  # the first name is read as a host
+
+
+@pytest.mark.parametrize(
+    ("outlets", "others", "expected"),
+    [
+        (["dailybeacon.co.uk", "thecrier.com"], [], ["unreliable", "mixed"]),
+        (["dailybeacon.co.uk", "dailybeacon.com"], [], [None, None]),
+        (["crier.ng", "the-crier.com", "dailybeacon.blogs.example"], [], [None, None, None]),
+        (["thecrier.com"], ["name,domain\nVale Crier,thecrier.com\n"], [None]),
+        (["beacon.example", "dailybeacon.com"], ["name,domain\ndailybeacon,beacon.example\n"], ["unreliable", None]),
+    ],
+)
+def test_a_bare_name_matches_the_one_host_that_spells_it(described, outlets, others, expected):
+    assert [row["reliability"] for row in described(outlets, NELA, *others)] == expected

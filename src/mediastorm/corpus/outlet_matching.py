@@ -24,8 +24,9 @@ def _matches(outlets: pl.DataFrame, listing: pl.DataFrame) -> pl.DataFrame:
     # A table with no addresses, such as NELA's labels, takes them from other tables' rows of the very same name.
     sites = names.join(hosts.unique("row", keep="first", maintain_order=True).select("row", "host"), on="row")
     sure = sites.filter(pl.col("host").n_unique().over("name") == 1).select("name", "host").unique()
-    bare = names.join(hosts, on="table", how="anti")
-    hosts = pl.concat([hosts.select("row", "host"), bare.join(sure, on="name").select("row", "host")])
+    bare = names.join(sites, on="table", how="anti")  # `hosts` would not do, since `thenewyorktimes` is read as one
+    spelled = _spelled_hosts(bare.join(sites, on="name", how="anti"), outlets, sites)
+    hosts = pl.concat(part.select("row", "host") for part in (hosts, bare.join(sure, on="name"), spelled))
 
     exact = outlets.join(names, left_on="outlet", right_on="name")
     loose = outlets.join(exact, on="outlet", how="anti").join(
@@ -40,6 +41,19 @@ def _matches(outlets: pl.DataFrame, listing: pl.DataFrame) -> pl.DataFrame:
     by_host = pl.concat([outlets.with_columns(host="outlet"), site]).join(hosts, on="host")
     matched = pl.concat(part.select("outlet", "row") for part in (believed, by_host)).unique()
     return matched.join(rows, on="row").join(listing, on=["table", "names", "hosts"]).select("outlet", *FACT)
+
+
+def _spelled_hosts(names: pl.DataFrame, outlets: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
+    """Give names the `host` among the outlets that alone spells them, as dailymail.co.uk spells `dailymail`.
+
+    A leading "the" counts here, since guardian.ng is not `theguardian`.
+    """
+    site = pl.col("host").str.extract(r"^(\w+)(?:\.(?:com?|net|org))?\.[a-z]+$")
+    hosts = outlets.select(host="outlet").with_columns(site=site).filter(pl.col("site").is_unique())
+    # theindependent.com is not `theindependent` once a table calls it the Grand Island Independent.
+    called_otherwise = sites.join(hosts, on="host").filter((_letters("name") != _letters("site")).all().over("host"))
+    hosts = hosts.join(called_otherwise, on="host", how="anti")
+    return names.with_columns(site=pl.col("name").str.replace_all(r"\W", "")).join(hosts, on="site")
 
 
 def _values(facts: pl.DataFrame) -> pl.DataFrame:
