@@ -1,3 +1,5 @@
+import datetime as dt
+import itertools
 from xml.etree import ElementTree
 
 import polars as pl
@@ -42,3 +44,19 @@ def test_a_figure_is_written_in_three_formats_with_its_text_as_text():
     assert figure.render(".png").startswith(b"\x89PNG")
     with pytest.raises(InputError, match=r"\.svg"):
         figure.render(".gif")
+
+
+def test_on_a_phone_the_dates_of_an_axis_stand_apart_and_whole(visit, tmp_path):
+    first = dt.date(2026, 7, 8)
+    rows = pl.DataFrame({"day": [first], "outlet": "egyptindependent.com"})
+    y = charts.names("outlet", rows["outlet"])
+    panels = [
+        {"data": charts.data(rows), "height": 20, "mark": "rect", "encoding": {"x": x, "y": y}}
+        for x in (charts.calendar("day", first, first + dt.timedelta(days)) for days in range(20, 30))
+    ]
+    (tmp_path / "page.html").write_text(render_page("", "", [Section("a", "", [Figure("", panels, "", "")])]), "utf-8")
+    for chart in visit(tmp_path / "page.html", width=375).locator(".chart").all():
+        labels = chart.locator(".role-axis-label").first.locator("text[opacity='1']").all()
+        *spans, whole = ((box["x"], box["x"] + box["width"]) for box in (it.bounding_box() for it in [*labels, chart]))
+        assert min(right[0] - left[1] for left, right in itertools.pairwise(spans)) >= 16
+        assert spans[-1][1] <= whole[1] + 1

@@ -35,7 +35,8 @@ def quantity(field: str, title: str | None, form: str = ",~r", **scale: Any) -> 
 def calendar(field: str, first: dt.date, last: dt.date) -> Spec:
     """An axis of days, which stay the same in any reader's time zone."""
     label = "utcFormat(datum.value, datum.index == 0 || utcdayofyear(datum.value) == 1 ? '%-d %b %Y' : '%-d %b')"
-    axis = {"labelExpr": f"utchours(datum.value) ? '' : {label}", "tickCount": {"expr": "ceil(room / 130)"}}
+    axis: Spec = {"labelExpr": f"utchours(datum.value) ? '' : {label}", "tickCount": {"expr": "ceil(room / 130)"}}
+    axis |= {"labelSeparation": 20, "labelFlush": 18}  # or on a phone dates run together, and the last is cut off
     scale = {"type": "utc", "domain": {"expr": f"[toDate('{first}') - 432e5, toDate('{last}') + 432e5]"}}
     return {"field": field, "type": "temporal", "title": None, "axis": axis, "scale": scale}
 
