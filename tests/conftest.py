@@ -10,6 +10,11 @@ from mediastorm.pipeline.ingest import partitions, pending
 from mediastorm.storms import tables
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real corpora."""

@@ -32,14 +32,18 @@ class Workers:
         """Count the processes that take work now. A cluster can grow."""
         return len(self.client.nthreads()) if self.remote else 1
 
-    def build(self, stage: str, task: Callable[..., None], jobs: Iterable[tuple[Any, ...]]) -> None:
-        """Run `task(target, ...)` for each job whose target file, its first entry, does not exist yet."""
-        for _ in self.building(stage, task, jobs):
+    def build(self, stage: str, task: Callable[..., None], jobs: Iterable[tuple[Any, ...]], outputs: int = 1) -> None:
+        """Run `task(*job)` for each job that lacks any of the files that it writes, which are its first entries."""
+        for _ in self.building(stage, task, jobs, outputs):
             pass
 
-    def building(self, stage: str, task: Callable[..., None], jobs: Iterable[tuple[Any, ...]]) -> Iterator[Path]:
-        """As `build`, but yield each target in order once it exists, so that the next stage can fill idle cores."""
-        started = [(job[0], None if job[0].exists() else self.executor.submit(task, *job)) for job in jobs]
+    def building(
+        self, stage: str, task: Callable[..., None], jobs: Iterable[tuple[Any, ...]], outputs: int = 1
+    ) -> Iterator[Path]:
+        """As `build`, but yield each job's first file once it exists, so that the next stage can fill idle cores."""
+        started = [
+            (job[0], None if all(map(Path.exists, job[:outputs])) else self.executor.submit(task, *job)) for job in jobs
+        ]
         waiting = self.progress.showing(stage, [future for _, future in started if future])
         for target, future in started:
             if future:

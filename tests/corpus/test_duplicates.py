@@ -9,11 +9,12 @@ from mediastorm.corpus.duplicates import article_ids, fingerprint, first_copies
 BODY = "The harbour board voted on Tuesday to close the eastern quay until the storm damage has been repaired."
 
 
-def firsts(*rows):
+def firsts(*rows, links=None):
     articles = pl.DataFrame(rows, ["outlet", "title", "text"], orient="row").with_columns(
-        date=dt.datetime(2024, 1, 1) + pl.duration(hours=pl.int_range(pl.len())), url=pl.lit(None, pl.String)
+        date=dt.datetime(2024, 1, 1) + pl.duration(hours=pl.int_range(pl.len())),
+        url=pl.Series(links or [None] * len(rows), dtype=pl.String),
     )
-    return first_copies(fingerprint(articles).with_columns(partition=0)).to_list()
+    return first_copies(fingerprint(articles).with_columns(articles["outlet"], partition=0)).to_list()
 
 
 def test_a_repeat_points_to_the_earliest_copy_at_its_own_outlet():
@@ -42,9 +43,27 @@ def test_equal_rows_get_ids_of_their_own():
     assert ids.to_list() == ["00000000000000ff", "00000000000000ff-2", "00000000000000ff-3", "f" * 16]
 
 
+def test_a_page_saved_again_under_its_link_is_a_repeat_at_its_own_outlet():
+    rows = [("a", "Quay to close", "Soon"), ("a", "Quay closes", "Now"), ("b", "Quay closes", "Now"), ("a", "Quay", "")]
+    assert firsts(*rows, links=["https://a.example/quay"] * 4) == [None, 0, None, 0]
+
+
+@pytest.mark.parametrize(
+    ("link", "titles"), [("https://a.example/", "AB"), ("n/a", "AB"), ("https://a.example/feed", "ABCD")]
+)
+def test_a_link_that_is_no_articles_own_makes_no_repeats(link, titles):
+    for rows in ([("a", title, "") for title in titles], [("a", "", text) for text in titles]):
+        assert firsts(*rows, links=[link] * len(titles)) == [None] * len(titles)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_later_partitions_get_the_same_first_copies_on_their_own(seed):
-    bodies, titles = np.random.default_rng(seed).integers([40, 6], size=(300, 2)).T
-    index = pl.DataFrame({"body": bodies, "copy": 10 * bodies + titles, "partition": np.arange(300) // 50})
+    bodies, titles, links = np.random.default_rng(seed).integers([200, 6, 200], size=(300, 3)).T
+    hashes = {"body": bodies, "copy": 10 * bodies + titles, "link": links, "page": 10 * links + titles}
+    index = pl.DataFrame(hashes).with_columns(
+        outlet=0, partition=np.arange(300) // 50, content=np.arange(300, dtype=np.uint64)
+    )
+    whole = first_copies(index)
+    assert whole.gather(whole.drop_nulls()).is_null().all()
     for start in (50, 250):
-        assert first_copies(index, start).equals(first_copies(index)[start:])
+        assert first_copies(index, first_copies(index[:start])).equals(whole)

@@ -21,6 +21,7 @@ from mediastorm.stories.episodes import find_episodes
 from mediastorm.stories.neighbours import MOST_NEIGHBOURS, find_neighbours
 from mediastorm.vectors.blending import blend
 from mediastorm.vectors.neural.encoders import identify, unit, unit_vectors
+from mediastorm.vectors.neural.windows import Window
 from mediastorm.vectors.sparse import Vectors
 from mediastorm.workers import start_workers
 
@@ -123,6 +124,17 @@ def test_a_stopped_run_keeps_its_vectors(semantic, news, hashing):
     assert len(first.asked) + len(second.asked) == 2 * SAMPLE_TEXTS + 150
 
 
+def test_a_cache_that_was_cut_short_is_begun_again(tmp_path):
+    texts, workers = pl.Series(map(str, range(5000))), SimpleNamespace(remote=False)
+    for _ in range(2):
+        kept = store.ModelCache.of(tmp_path, "test", "model")
+        kept.fill(
+            "Encoding", [lambda: texts], runner.ModelRunner("model", lambda some: [*map(str.encode, some)]), workers
+        )
+        assert kept.read(texts[-1:]) == [b"4999"]
+        kept.file.write_bytes(kept.file.read_bytes()[:10_000])
+
+
 def test_batches_shrink_to_what_takes_seconds_and_the_time_left_is_told(tmp_path, monkeypatch):
     clock, sizes, lines = [0.0], [], []
     monkeypatch.setattr(runner.time, "perf_counter", lambda: clock[0])
@@ -176,8 +188,8 @@ def test_without_the_extra_the_install_command_is_named(semantic, news, rated, t
         mediastorm.train(rated, tmp_path / "model")
 
 
-def loaded(model, **settings):
-    return identify(Settings.of({"method": "semantic", "model": model} | settings).neural, None, None, [])
+def loaded(model, window=None, **settings):
+    return identify(Settings.of({"model": model} | settings).neural, window, None, [])
 
 
 def test_the_tuned_path_gives_the_librarys_vectors_whatever_the_batch(tiny_model, news):
@@ -196,7 +208,7 @@ def test_a_model_is_known_by_its_weights_and_window_and_not_by_its_name(tiny_mod
 
     model, identity = load_model(tiny_model), loaded(tiny_model).identity
     model.save(str(tmp_path), create_model_card=False)
-    assert loaded(tmp_path).identity == identity != loaded(tmp_path, method="paper").identity
+    assert loaded(tmp_path).identity == identity != loaded(tmp_path, Window(288, 96)).identity
     next(model.parameters()).data += 0.01
     model.save(str(tmp_path), create_model_card=False)
     assert loaded(tmp_path).identity != identity

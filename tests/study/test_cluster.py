@@ -1,13 +1,14 @@
 import os
 import socket
 
+import polars as pl
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
 from polars.testing import assert_frame_equal
 
 import mediastorm
 from mediastorm import InputError, workers
-from mediastorm.pipeline.ingest import pending
+from mediastorm.pipeline.ingest import reading
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +22,7 @@ def client():
 
 @pytest.fixture
 def files(small, tmp_path, short_partitions, monkeypatch):
-    monkeypatch.setattr(pending, "OWN_TASK_BYTES", 1000)
+    monkeypatch.setattr(reading, "OWN_TASK_BYTES", 1000)
     for number, part in enumerate(small.articles.sample(fraction=1, shuffle=True, seed=0).iter_slices(6000)):
         part.write_parquet(tmp_path / f"{number}.parquet")
     return sorted(tmp_path.glob("*.parquet"))
@@ -73,3 +74,13 @@ def test_an_address_with_no_scheduler_is_named(small, tmp_path, monkeypatch):
     with socket.socket() as unused, pytest.raises(InputError, match="no Dask scheduler answers"):
         unused.bind(("127.0.0.1", 0))
         mediastorm.run(small.articles, tmp_path, scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+
+
+def test_a_worker_reads_the_file_in_the_users_directory_and_not_in_its_own(client, small, tmp_path, monkeypatch):
+    for name, rows in (("mine", 200), ("theirs", 100)):
+        (tmp_path / name).mkdir()
+        small.articles.head(rows).with_columns(pl.col("date").shift()).write_csv(tmp_path / name / "news.csv")
+    client.run(os.chdir, tmp_path / "theirs")
+    monkeypatch.chdir(tmp_path / "mine")
+    study = mediastorm.run("news.csv", "study", scheduler=client, until="stories", progress=False)
+    assert (study.articles.height, study.rejects["file"].to_list()) == (199, ["news.csv"])

@@ -9,6 +9,7 @@ import mediastorm
 from mediastorm import InputError
 from mediastorm.pipeline import vectors
 from mediastorm.pipeline.stories import linking
+from mediastorm.sources import importable
 from mediastorm.study.results import TABLES
 
 
@@ -70,7 +71,7 @@ def test_a_new_storm_threshold_redoes_no_earlier_stage(small, tmp_path, monkeypa
     small.articles.write_parquet(tmp_path / "news.parquet")
     first = run(tmp_path / "news.parquet", tmp_path / "study")
     done = work_done(tmp_path / "study")
-    monkeypatch.setattr("mediastorm.pipeline.ingest.pending.read_articles", None)
+    monkeypatch.setattr("mediastorm.pipeline.ingest.reading.read_articles", None)
     second = run(tmp_path / "news.parquet", tmp_path / "study", min_days=20)
     assert work_done(tmp_path / "study") == done
     assert (first.storms.height, second.storms.height) == (2, 1)
@@ -180,3 +181,38 @@ def test_a_filter_that_names_no_outlet_is_pointed_out(small, tmp_path, caplog):
 def test_the_corpus_is_no_table_of_outlets(small, tmp_path):
     with pytest.raises(InputError, match="lists articles, not outlets"):
         run(small.articles.head(200), tmp_path, outlets=small.articles.head(200))
+
+
+@pytest.mark.parametrize("name", ["coder.xlsx", "notes.csv"])
+def test_an_export_replaces_only_its_own_unchanged_file(name, small_study, tmp_path):
+    file = tmp_path / name
+    small_study.export("storms", file)
+    small_study.export("candidates", file)
+    file.write_bytes(filled := file.read_bytes() + b"my answers")
+    with pytest.raises(InputError, match="--overwrite"):
+        small_study.export("storms", file)
+    assert file.read_bytes() == filled
+    small_study.export("storms", file, overwrite=True)
+    assert not file.read_bytes().endswith(b"my answers")
+    with pytest.raises(InputError, match="own files"):
+        small_study.export("storms", next(small_study.path.glob("data/articles-*")), overwrite=True)
+
+
+def test_filtered_rows_wait_on_disk(small, tmp_path, monkeypatch):
+    monkeypatch.setattr("mediastorm.corpus.reading.BATCH_ROWS", 1000)
+    monkeypatch.setattr("mediastorm.corpus.readers.table.CHUNK_ROWS", 200)
+    monkeypatch.setattr("mediastorm.pipeline.ingest.pending.HELD_REJECTS_BYTES", 100_000, raising=False)
+    written, write = [], pl.DataFrame.write_parquet
+    monkeypatch.setattr(
+        pl.DataFrame, "write_parquet", lambda table, *to, **how: written.append(table) or write(table, *to, **how)
+    )
+    study = run(small.articles, tmp_path, last_day="2024-01-02")
+    assert max(table.height for table in written if "record" in table.columns) < 2000
+    assert_frame_equal(study.rejects, mediastorm.read(small.articles, table="rejects", last_day="2024-01-02"))
+
+
+def test_a_stage_is_keyed_on_the_code_that_it_can_import_and_no_other():
+    storms, vectors = (importable(f"mediastorm.pipeline.{stage}") for stage in ("storms", "vectors"))
+    assert {"mediastorm.storms.rules.surge", "mediastorm.storms.constants"} <= storms
+    assert "mediastorm.vectors.boilerplate" in vectors
+    assert not [name for name in vectors if name.split(".")[1] in ("storms", "stories", "report")]

@@ -6,13 +6,14 @@ from typing import Any
 
 import polars as pl
 
+from mediastorm.corpus import rejects
 from mediastorm.corpus.audit import Audit
 from mediastorm.corpus.census import Census
 from mediastorm.corpus.inputs import find_inputs
 from mediastorm.corpus.outlets import warn_of_idle_filters
 from mediastorm.corpus.reading import Batch, read_articles
 from mediastorm.corpus.totals import read_totals
-from mediastorm.pipeline.ingest.partitions import index_of
+from mediastorm.pipeline.ingest.partitions import Settled, index_of
 from mediastorm.pipeline.ingest.pending import gather
 from mediastorm.pipeline.shares import shares_of
 from mediastorm.settings import Settings
@@ -31,6 +32,13 @@ def check(inputs: object, *, totals: object = None, config: str | Path | None = 
     true_output = None if totals is None else read_totals(totals, chosen.reading)
     pending = gather(map(noted, read_articles(find_inputs(inputs), chosen.reading)), None)
     warn_of_idle_filters(chosen.reading, pending.outlets)
-    census, sample = Census(index_of(pending)), pending.sample()
+    census, sample = Census(index_of(pending, Settled())[0]), pending.sample()
     shares = shares_of(census, sample, true_output, chosen.storms, chosen.lexical.language or language_in(sample))
-    return replace(shares.audit(census, pl.concat(pending.rejects), chosen.storms), columns=list(columns.items()))
+    return replace(
+        shares.audit(
+            census,
+            pl.concat([rejects.SCHEMA.to_frame().drop("record").lazy(), *pending.rejects]).collect(),
+            chosen.storms,
+        ),
+        columns=list(columns.items()),
+    )

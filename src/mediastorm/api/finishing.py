@@ -1,6 +1,7 @@
 """What `run`, `update` and `sweep` share: claiming a study, and taking its articles through all the stages."""
 
 import importlib
+import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ import polars as pl
 
 from mediastorm.corpus.outlet_tables import read_outlet_tables
 from mediastorm.corpus.totals import read_totals
+from mediastorm.errors import InputError
 from mediastorm.pipeline import run_stages
 from mediastorm.pipeline.context import Run
 from mediastorm.settings import RunOptions, Settings
@@ -24,6 +26,10 @@ from mediastorm.study.results import Study
 from mediastorm.workers import Workers, start_workers
 
 SideTables = dict[str, pl.DataFrame]  # the user's tables besides the articles, by their names in a study
+LOSSES = {  # what a run cannot make again
+    "anchors": "Storm ids from before an update no longer lead anywhere.",
+    **dict.fromkeys(("sweep", "survival"), "Run `mediastorm sweep STUDY` again."),
+}
 
 
 @contextmanager
@@ -38,8 +44,14 @@ def read_side_tables(options: RunOptions, settings: Settings) -> SideTables:
     return {name: read(source, settings.reading) for name, (read, source) in sources.items() if source is not None}
 
 
-def kept_side_tables(folder: Folder) -> SideTables:
-    return {name: scan_table(file).collect() for name in ("outlet_listing", "totals") if (file := folder.current(name))}
+def kept_side_tables(folder: Folder, given_again: SideTables) -> SideTables:
+    flags = {"outlet_listing": "--outlets", "totals": "--totals"}
+    for name in flags.keys() & folder.manifest.tables.keys() - given_again.keys():
+        if not folder.current(name):
+            raise InputError(
+                f"{folder.manifest.file(name)} is missing or damaged. Run `mediastorm update STUDY {flags[name]} FILE`."
+            )
+    return {name: scan_table(file).collect() for name in flags if (file := folder.current(name))}
 
 
 def start_run(
@@ -71,6 +83,9 @@ def finish(
         save_table(tables[name], table)
     if anchors := folder.current("anchors"):  # kept also by a run that stops at stories
         tables["anchors"] = anchors
+    for name, loss in LOSSES.items():
+        if name in folder.manifest.tables and not folder.current(name):
+            logging.getLogger("mediastorm").warning(f"warning: the table {name} was damaged. {loss}")
     manifest = replace(
         manifest.with_tables(tables),
         settings=settings,

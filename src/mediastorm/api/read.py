@@ -27,10 +27,13 @@ def read(
     """
     if table not in ("articles", "rejects"):
         raise InputError(f"reading gives no table {table!r}. Ask for articles or rejects.")
-    batches = list(read_articles(find_inputs(inputs), Settings.of(settings, config).reading))
-    rejects = pl.concat(batch.rejects for batch in batches)
+    batches = read_articles(find_inputs(inputs), Settings.of(settings, config).reading)
     if table == "rejects":
-        return rejects
-    if bad := rejects.filter(~IS_FILTERED).height:
+        return pl.concat(batch.rejects for batch in batches)
+    articles, bad = [], 0
+    for batch in batches:
+        articles.append(batch.articles.lazy())
+        bad += batch.rejects.select((~IS_FILTERED).sum()).item()
+    if bad:
         logging.getLogger("mediastorm").warning('Rows rejected: %d. Pass table="rejects" to see them.', bad)
-    return stack([batch.articles.lazy() for batch in batches]).collect()
+    return stack(articles).collect()

@@ -5,7 +5,7 @@ from typing import Any
 
 from mediastorm.api.finishing import finish, read_side_tables, working_on
 from mediastorm.corpus.inputs import find_inputs
-from mediastorm.pipeline.ingest.partitions import take_in
+from mediastorm.pipeline.ingest.replacing import replace_articles
 from mediastorm.pipeline.stories import method_of
 from mediastorm.settings import RunOptions, Settings
 from mediastorm.storage.folder import StrPath
@@ -23,5 +23,5 @@ def run(inputs: object, study: StrPath, **keywords: Any) -> Study:
     settings = method_of(settings).settle(settings, options.encoder)
     sources, side_tables = find_inputs(inputs), read_side_tables(options, settings)
     with working_on(Path(study).expanduser(), options) as (folder, workers):
-        corpus, manifest = take_in(folder, sources, settings.reading, workers)
+        corpus, manifest = replace_articles(folder, sources, settings.reading, workers)
         return finish(folder, corpus, manifest, side_tables, settings, options, workers)

@@ -13,7 +13,7 @@ from mediastorm.api.finishing import finish, kept_side_tables, start_run, workin
 from mediastorm.arrays import Array
 from mediastorm.errors import InputError
 from mediastorm.pipeline.edits import storm_rows, with_edited_storms
-from mediastorm.pipeline.ingest.partitions import add_to
+from mediastorm.pipeline.ingest.adding import add_articles
 from mediastorm.pipeline.stories import find_stories, method_of
 from mediastorm.pipeline.stories.method import Grid, around
 from mediastorm.pipeline.storms import StormFinder
@@ -45,15 +45,16 @@ def sweep(
     Settings joined by + move together. The study gains the tables `sweep` and `survival`, and its storms `robustness`.
     """
     opened = Study(study)
-    opened.storms  # noqa: B018  (a study that stopped at stories says so)
+    if opened.manifest.until == "stories":
+        raise InputError(f"{opened.path} stopped at stories. Run it again without --until stories.")
     options = RunOptions(
         until=opened.manifest.until, threads=threads, scheduler=scheduler, encoder=encoder, progress=progress
     )
     with working_on(opened.path, options) as (folder, workers):
-        base, side_tables = folder.manifest.settings, kept_side_tables(folder)
+        base, side_tables = folder.manifest.settings, kept_side_tables(folder, {})
         shares = {"min_share": around(base.storms.min_share, SHARE_FACTORS)}
         points = _points(grid or {**method_of(base).sweep_grid(base), **shares}, base)
-        corpus, manifest = add_to(folder, [], base.reading, workers)
+        corpus, manifest = add_articles(folder, [], base.reading, workers)
         quiet = start_run(folder, corpus, side_tables, base, options, replace(workers, progress=Progress(False)))
         if quiet.shares.unknown:
             raise InputError(

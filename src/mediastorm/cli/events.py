@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import mediastorm
-from mediastorm.cli.flags import StudyPath, with_flags
+from mediastorm.cli.flags import Overwrite, StudyPath, with_flags
 
 Entity = Annotated[str, typer.Argument(metavar="ENTITY", help="A name or theme, or one with its kind: place:Paris.")]
 Period = Annotated[str | None, typer.Option(help="A period's name, such as 2024-01.")]
@@ -56,9 +56,10 @@ def export(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Its extension picks the format.")],
     period: Period = None,
     representation: Annotated[Literal["ours", "sif", "network", "concatenation"], typer.Option()] = "ours",
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the vectors of articles or entities."""
-    mediastorm.open(study).events.export(table, output, period, representation)
+    mediastorm.open(study).events.export(table, output, period, representation, overwrite)
 
 
 @app.command()
@@ -69,6 +70,7 @@ def evaluate(
         Path | None, typer.Option("--output", "-o", metavar="FILE.html", help="By default, events.html in the study.")
     ] = None,
     entity: Annotated[list[str] | None, typer.Option(help="An entity to show with and without the pool.")] = None,
+    overwrite: Overwrite = False,
     **keywords: Any,
 ) -> None:
     """Score the four representations as the paper does, and write its tables and figures."""
@@ -79,5 +81,5 @@ def evaluate(
         events.neighbours(name)  # so that a slip is caught before the training
     evaluation = events.evaluate(**keywords)
     printing_events.evaluation(evaluation)
-    events.report(evaluation, page, entity or ())
+    events.report(evaluation, page, entity or (), overwrite or not output)
     print(f"The report is {page}")

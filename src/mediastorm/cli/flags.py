@@ -15,6 +15,7 @@ from mediastorm.settings import Declaration, RunOptions, Settings, declarations
 
 Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Files or folders of articles.")]
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A folder that `run` made.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a file that is not an unchanged export.")]
 Verb = Callable[..., None]
 RUN_FLAGS = ("options", *(group.name for group in dataclasses.fields(Settings) if group.name != "training"))
 

@@ -100,10 +100,15 @@ def tables(study: Study) -> None:
 
 def additions(before: Study, study: Study) -> None:
     """So that a log tells a collector that has stopped from a quiet day."""
-    articles = study.manifest.articles - before.manifest.articles
-    files = len(study.manifest.inputs) - len(before.manifest.inputs)
-    added = f"Added {count(articles, 'article')} from {count(files, 'new or changed file')}."
-    print(added if files else "No new file.")
+    articles, files = (
+        study.manifest.articles - before.manifest.articles,
+        len(study.manifest.inputs) - len(before.manifest.inputs),
+    )
+    print(
+        f"Added {count(articles, 'article')} from {count(files, 'new or changed file')}." if files else "No new file."
+    )
+    if (corrected := study.manifest.corrected - before.manifest.corrected) > 0:
+        print(f"Of these, {corrected:,} took the place of an earlier version, which is kept but not counted.")
 
 
 def changes(before: pl.DataFrame, study: Study) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import mediastorm
-from mediastorm.cli.flags import StudyPath
+from mediastorm.cli.flags import Overwrite, StudyPath
 
 
 def storms(study: StudyPath) -> None:
@@ -38,12 +38,13 @@ def export(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Its extension picks the format.")],
     by: Annotated[str | None, typer.Option(metavar="COLUMN", help="An outlet column to group an analysis by.")] = None,
     storm: Annotated[str | None, typer.Option(metavar="ID", help="The storm, for a figure of one storm.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a table, a figure or the replication bundle.
 
     A table is .csv, .parquet, .xlsx or .dta, a network also .gexf, a figure .svg, .pdf or .png, and the bundle .zip.
     """
-    mediastorm.open(study).export(table, output, by, storm)
+    mediastorm.open(study).export(table, output, by, storm, overwrite)
 
 
 def tables(study: StudyPath) -> None:

@@ -1,7 +1,7 @@
 """The verbs that go back to a finished study."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -14,22 +14,30 @@ from mediastorm.errors import InputError
 def update(
     study: StudyPath,
     inputs: Annotated[list[Path] | None, typer.Argument(metavar="[INPUT...]", help="Files or folders to add.")] = None,
+    changed: Annotated[
+        Literal["corrections", "additions"] | None,
+        typer.Option(help="What an input's new articles are, if that is unclear."),
+    ] = None,
     **options: Any,
 ) -> None:
     """Add articles to a study, or apply edits. The study's own settings hold, except where a flag changes one."""
     from mediastorm.cli import printing
 
     before = mediastorm.open(study)
-    after = mediastorm.update(study, inputs or None, on_audit=printing.warnings, **options)
+    after = mediastorm.update(study, inputs or None, changed=changed, on_audit=printing.warnings, **options)
     if inputs:
         printing.additions(before, after)
-    until = after.manifest.until
-    if until == "stories":
+    if after.manifest.until == "stories":
         print(f"{after.stories.height:,} stories are in {study}.")
-    elif before.manifest.until == "stories" or after.storms.is_empty():
+        return
+    try:
+        earlier = before.storms
+    except InputError:  # it had stopped at stories, or was damaged
+        earlier = None
+    if earlier is None or after.storms.is_empty():
         printing.outcome(after)
-    if until != "stories" and before.manifest.until != "stories":
-        printing.changes(before.storms, after)
+    if earlier is not None:
+        printing.changes(earlier, after)
 
 
 @with_flags("threads", "scheduler")

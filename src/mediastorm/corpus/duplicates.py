@@ -7,7 +7,9 @@ import polars as pl
 import xxhash
 
 SHORTEST_BODY_BYTES = 80  # a shorter body makes a repeat only together with the same headline
-NOTICE_HEADLINES = 4  # a body under this many headlines is a notice, such as a paywall's, and not an article
+NOTICE_HEADLINES = 4  # under this many headlines, a body is a notice such as a paywall's, and a link is a section's
+NO_CORRECTIONS = pl.DataFrame(schema={"content": pl.UInt64, "replaced_by": pl.UInt64})
+_LINK_TO_A_PAGE = r"\.[^/]+/."
 
 
 def content_hash(strings: pl.Series) -> pl.Series:
@@ -19,36 +21,61 @@ def content_hash(strings: pl.Series) -> pl.Series:
 
 
 def fingerprint(articles: pl.DataFrame) -> pl.DataFrame:
-    """Hash each article's outlet with its `body`, with its headline too (`copy`), and with all else (`content`)."""
-    body = content_hash(articles["text"]) ^ content_hash("outlet " + articles["outlet"])
-    copy = body ^ content_hash("title " + articles["title"])
+    """Hash each article's outlet with its `body`, with its headline too (`copy`), and with all else (`content`).
+
+    An article that has a link to a page also gets a hash of that `link`, and one of the link and headline (`page`).
+    """
+    outlet, text = content_hash("outlet " + articles["outlet"]), content_hash(articles["text"])
+    title, link = content_hash("title " + articles["title"]), content_hash(articles["url"].fill_null(""))
     origin = articles.select(pl.concat_str(pl.col("date").dt.epoch("us"), pl.lit(" "), pl.col("url").fill_null("")))
+    body, copy, has_link = outlet ^ text, outlet ^ text ^ title, articles["url"].str.contains(_LINK_TO_A_PAGE)
     return pl.select(
         content=copy ^ content_hash(origin.to_series()),
         copy=copy,
         body=pl.when(articles["text"].str.len_bytes() >= SHORTEST_BODY_BYTES).then(body).otherwise(copy),
+        link=pl.when(has_link).then(link),
+        page=pl.when(has_link).then(link ^ pl.when(articles["title"] == "").then(text).otherwise(title)),
     )
 
 
-def first_copies(index: pl.DataFrame, start: int = 0) -> pl.Series:
-    """Return for each repeat from some row on the row of its first copy.
+def first_copies(
+    index: pl.DataFrame, settled: pl.Series | None = None, corrections: pl.DataFrame = NO_CORRECTIONS
+) -> pl.Series:
+    """Return for each repeat the row of the copy that is counted, which is the first unless that was corrected.
 
-    `index` has fingerprints and a `partition`, in order of date.
+    `index` has fingerprints, an `outlet` and a `partition`, in order of date. `settled` is the first rows' result.
     """
-    row, body, later = pl.col("row"), pl.col("body"), index["body"][start:]
-    related = index.select("body", "copy", "period").with_row_index("row")
-    shared = (related.filter(body.is_in(later.implode())) if start else related).filter(body.is_duplicated())
-    # Counting headlines only up to the partition's end keeps later articles from changing earlier partitions.
-    headlines = pl.col("copy").is_first_distinct().cum_sum().over("body")
-    shared = shared.with_columns(headlines=headlines).with_columns(
-        notice=pl.col("headlines").max().over("body", "period") >= NOTICE_HEADLINES
+    rows, start = index.with_row_index("row"), 0 if settled is None else len(settled)
+    firsts = np.arange(index.height)
+    if settled is not None:
+        firsts[settled.is_not_null().arg_true().to_numpy()] = settled.drop_nulls().to_numpy()
+    standing = rows.join(corrections, on="content", how="anti", maintain_order="left") if corrections.height else rows
+    for loose, strict in (("body", "copy"), ("link", "page")):
+        repeats, earlier = _repeats(standing, loose, strict, start).to_numpy().T
+        firsts[repeats] = np.minimum(firsts[repeats], earlier)
+    places = rows.select("content", "row")
+    replaced = corrections.join(places, on="content").join(places, left_on="replaced_by", right_on="content")
+    firsts[replaced["row"].to_numpy()] = replaced["row_right"].to_numpy()
+    repeats = np.flatnonzero(firsts != np.arange(len(firsts)))
+    while (firsts[repeats] != (further := firsts[firsts[repeats]])).any():  # a first copy can be a repeat itself
+        firsts[repeats] = further
+    return (
+        pl.repeat(None, len(firsts), dtype=pl.UInt32, eager=True).scatter(repeats, firsts[repeats]).alias("first_copy")
     )
-    first = pl.when("notice").then(row.first().over("copy")).otherwise(row.first().over("body"))
-    repeats = shared.with_columns(first=first).filter(pl.col("first") != row)
-    # A first copy can be a retitled repeat itself.
-    repeats = repeats.with_columns(pl.col("first").replace(repeats["row"], repeats["first"])).filter(row >= start)
-    firsts = pl.repeat(None, len(later), dtype=pl.UInt32, eager=True)
-    return firsts.scatter(repeats["row"] - start, repeats["first"]).alias("first_copy")
+
+
+def _repeats(rows: pl.DataFrame, loose: str, strict: str, start: int) -> pl.DataFrame:
+    """Pair each `row` from the start on with the first that has its loose hash, or for a notice its strict one too."""
+    row, hashes, same = pl.col("row"), pl.col(loose), ("outlet", loose)
+    related = rows.select("row", "outlet", "partition", loose, strict).drop_nulls(loose)
+    if start:
+        related = related.filter(hashes.is_in(hashes.filter(row >= start).implode()))
+    # Counting headlines only up to the partition's end keeps later articles from changing earlier partitions.
+    shared = related.filter(hashes.is_duplicated())
+    shared = shared.with_columns(headlines=pl.col(strict).is_first_distinct().cum_sum().over(same))
+    notice = pl.col("headlines").max().over(*same, "partition") >= NOTICE_HEADLINES
+    first = pl.when(notice).then(row.first().over(*same, strict)).otherwise(row.first().over(same))
+    return shared.select(row, first=first).filter(row >= start)
 
 
 def article_ids(contents: pl.Series) -> pl.Series:

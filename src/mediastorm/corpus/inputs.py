@@ -25,6 +25,19 @@ Input = Path | pl.DataFrame
 
 def find_inputs(sources: object) -> list[Input]:
     """Resolve a file, folder, pattern, pandas or polars frame, or a list of them. Each file comes once."""
+    inputs = _distinct_inputs(sources)
+    copies = _copies([found for found in inputs if isinstance(found, Path)])
+    return [found for found in inputs if not isinstance(found, Path) or found not in copies]
+
+
+def find_additions(sources: object) -> list[Input]:
+    """As `find_inputs`, but a collector's folder may be empty, and copies are left to the study, which has hashes."""
+    listed = [] if sources is None else sources if isinstance(sources, list | tuple) else [sources]
+    filled = [source for source in listed if not _is_empty_folder(source)]
+    return _distinct_inputs(filled) if filled else []
+
+
+def _distinct_inputs(sources: object) -> list[Input]:
     distinct: dict[object, Input] = {}
     for found in _inputs(sources):
         if isinstance(found, Path) and not is_archive(File(found)) and not FILE_LIST.fullmatch(found.name):
@@ -32,15 +45,7 @@ def find_inputs(sources: object) -> list[Input]:
         distinct.setdefault(found.resolve() if isinstance(found, Path) else id(found), found)
     if not distinct:
         raise InputError("there is nothing to read. Give a file, a folder or a data frame of articles.")
-    copies = _copies([found for found in distinct.values() if isinstance(found, Path)])
-    return [found for found in distinct.values() if not isinstance(found, Path) or found not in copies]
-
-
-def find_additions(sources: object) -> list[Input]:
-    """As `find_inputs`, but a collector's folder may be empty."""
-    listed = [] if sources is None else sources if isinstance(sources, list | tuple) else [sources]
-    filled = [source for source in listed if not _is_empty_folder(source)]
-    return find_inputs(filled) if filled else []
+    return list(distinct.values())
 
 
 def file_hash(file: Path) -> str:

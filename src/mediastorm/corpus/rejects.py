@@ -18,6 +18,7 @@ NO_GKG_RECORD = "a GDELT mention or event whose article has no GKG record here"
 NO_ROWS = "it has no rows. Export it again, or leave it out."
 
 SCHEMA = pl.Schema({"file": pl.String, "row": pl.Int64, "reason": pl.String, "record": pl.String})
+FILE_NAME = pl.col("file").str.replace(r".*[/\\]", "")  # without its folders
 IS_FILTERED = pl.col("reason").is_in([OUTSIDE_DAYS, OUTLET_LEFT_OUT, NO_GKG_RECORD])  # the user's choice, not a bad row
 
 _REMEDIES = {
@@ -27,6 +28,13 @@ _REMEDIES = {
     NO_WORDS: "Name the right column with --title-column or --text-column",
     NO_OUTLET: "Name the right column with --outlet-column or --url-column",
 }
+
+
+def unseen(parts: list[pl.LazyFrame], held: pl.LazyFrame, by_place: bool = False) -> list[pl.LazyFrame]:
+    """Leave out the rejects that are held already, from whatever folder. `by_place`, the row and the reason tell."""
+    keys = [pl.col("row"), pl.col("reason"), *(() if by_place else (FILE_NAME, pl.col("record").hash()))]
+    seen = held.select(pl.struct(keys).hash()).collect(engine="streaming").to_series() if parts else pl.Series()
+    return [part.filter(~pl.struct(keys).hash().is_in(seen.implode())) for part in parts]
 
 
 class NoRecordsError(InputError):

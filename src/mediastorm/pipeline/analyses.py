@@ -103,7 +103,7 @@ def _save_all(inputs: AnalysisInputs, corpus: Corpus, files: dict[str, Path], re
     outcomes = make_all(inputs) | {"wire_copy": Outcome(_wire_copy(inputs, corpus))}
     for name, outcome in outcomes.items():
         if outcome.table is not None:
-            save_table(files[name], outcome.table, compress=True)
+            save_table(files[name], outcome.table, "zstd")
     rows = [(name, outcome.table is not None, outcome.note) for name, outcome in outcomes.items()]
     rows.append(("article_topics", False, NO_TOPICS) if inputs.topics.is_empty() else ("article_topics", True, None))
     save_table(receipt, pl.DataFrame(rows, {"name": pl.String, "made": pl.Boolean, "note": pl.String}, orient="row"))

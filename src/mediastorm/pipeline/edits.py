@@ -20,6 +20,8 @@ from mediastorm.storms.measures import measure
 from mediastorm.storms.rules.rule import Verdicts
 from mediastorm.storms.tables import named
 
+SWEEP_TABLES = ("sweep", "survival")
+
 
 def with_edited_storms(finder: StormFinder, manifest: Manifest) -> Manifest:
     """Add the final tables of storms to a manifest, and what became of the edits."""
@@ -48,8 +50,8 @@ def with_edited_storms(finder: StormFinder, manifest: Manifest) -> Manifest:
         save_table(tables[name], table)
     # A sweep holds for as long as the storms have the same articles, whatever they are called.
     storms_key = key(found["members"], *_state(storms))
-    if folder.manifest.storms_key == storms_key and folder.current("sweep"):
-        tables |= {name: file for name in ("sweep", "survival") if (file := folder.current(name))}
+    if folder.manifest.storms_key == storms_key and all(map(folder.current, SWEEP_TABLES)):
+        tables |= {name: folder.manifest.file(name) for name in SWEEP_TABLES}
         tables["storms"] = _with_robustness(finder, tables["storms"], tables["survival"])
     return replace(
         manifest.with_tables(tables), edits=dict(applied), edits_not_applied=tuple(skipped), storms_key=storms_key

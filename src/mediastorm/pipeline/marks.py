@@ -21,5 +21,5 @@ def mark_articles(run: Run) -> dict[str, Path]:
     marks = run.folder.table(__name__, "marks", *shares, *wire)
     if not marks.exists():
         copies = np.concatenate([load(file, np.ndarray) for file in wire])
-        save_table(marks, pl.concat(map(scan_table, shares)).collect().with_columns(wire=copies), compress=True)
+        save_table(marks, pl.concat(map(scan_table, shares)).collect().with_columns(wire=copies), "zstd")
     return {"topic_terms": model.terms, "marks": marks}

@@ -94,4 +94,4 @@ def _infer(target: Path, model: Path, counts: Path) -> None:
     columns = {
         f"topic_{number}": share for number, share in enumerate((PERCENT * shares.T).round().astype(np.uint8), 1)
     }
-    save_table(target, pl.DataFrame({"topic": top, **columns}), compress=True)
+    save_table(target, pl.DataFrame({"topic": top, **columns}), "zstd")

@@ -29,7 +29,10 @@ def language_of(corpus: Corpus, lexical: Lexical) -> str:
     if lexical.language:
         check_language(lexical.language)
         return lexical.language
-    return language_in(scan_table(corpus.partitions[0]).head(LANGUAGE_SAMPLE).select("title", "text").collect())
+    rows = corpus.counted_in(0)[:LANGUAGE_SAMPLE]
+    return language_in(
+        scan_table(corpus.partitions[0]).head(rows.max(initial=0) + 1).select("title", "text").collect()[rows]
+    )
 
 
 def _warm_up(partitions: list[Partition]) -> tuple[int, list[Array]]:
@@ -44,7 +47,7 @@ def _warm_up(partitions: list[Partition]) -> tuple[int, list[Array]]:
 
 def count_words(run: Run) -> list[Path]:
     """Return each partition's file of counts."""
-    return list(run.workers.building("Counting words", _count, _counting(run)))
+    return list(run.workers.building("Counting words", _count, _counting(run), outputs=2))
 
 
 def _counting(run: Run) -> list[tuple[Any, ...]]:
@@ -79,7 +82,7 @@ def vectorise(run: Run, dilution: int = 1) -> list[Path]:
     kept = {
         number: folder.work(__name__, "tally-before", *tallies[:number]) for number in range(warm, len(partitions))[-2:]
     }
-    others = _other_tallies(tallies, kept, workers.building("Counting words", _count, jobs), missing, warm)
+    others = _other_tallies(tallies, kept, workers.building("Counting words", _count, jobs, outputs=2), missing, warm)
     workers.build(
         "Weighing terms",
         _weigh,

@@ -6,16 +6,17 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 import polars as pl
 
 from mediastorm.analyses.catalogue import CATALOGUE
+from mediastorm.corpus.rejects import FILE_NAME
 from mediastorm.errors import InputError
 from mediastorm.report.exports import write_table
 from mediastorm.report.figures import FIGURES, draw
 from mediastorm.report.methods import methods
-from mediastorm.report.source import FILE_NAME, Source, without_text
+from mediastorm.report.source import Source, without_text
 
 ARTICLE_COLUMNS = ("article_id", "date", "day", "has_time", "outlet", "url", "duplicate_of", "story_id", "storm_id")
 ROWS = {
@@ -64,6 +65,11 @@ def write_bundle(source: Source, edits: Mapping[str, str], file: Path) -> None:
     manifest = {name: getattr(source.manifest, name) for name in ("versions", "language", "articles_xxh3_128")}
     manifest["inputs"] = [{name: value for name, value in asdict(origin).items() if value} for origin in inputs]
     given = {name: value for name, value in source.settings.flat().items() if value is not None and name != "cache"}
+    given |= {
+        name: PurePath(path).name
+        for name in ("model", "entity_model")
+        if PurePath(path := given.get(name, "")).is_absolute()
+    }
     # JSON writes these values as TOML does.
     settings = "".join(
         f"{name} = {json.dumps(value, default=str, ensure_ascii=False)}\n" for name, value in given.items()

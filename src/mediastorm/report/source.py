@@ -9,8 +9,6 @@ from mediastorm.settings import Settings
 from mediastorm.storage.manifest import Manifest
 from mediastorm.wording import percent
 
-FILE_NAME = pl.col("file").str.replace(r".*[/\\]", "")  # what is handed on does not show the user's folders
-
 
 class Source(Protocol):
     settings: Settings

@@ -6,13 +6,14 @@ import polars as pl
 
 from mediastorm import wording
 from mediastorm.analyses.catalogue import FEWEST_STORMS
+from mediastorm.corpus.rejects import FILE_NAME
 from mediastorm.errors import InputError
 from mediastorm.report import tables
 from mediastorm.report.figures import FIGURES, draw
 from mediastorm.report.methods import methods
 from mediastorm.report.page import Abreast, Absence, Block, Cell, Facts, Listing, Passage, Section, render_page
 from mediastorm.report.quotes import Articles
-from mediastorm.report.source import FILE_NAME, Source
+from mediastorm.report.source import Source
 from mediastorm.report.storm_views import storm_pages
 from mediastorm.wording import count
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from mediastorm.arrays import Array, offsets
+from mediastorm.corpus import rejects
 from mediastorm.corpus.census import Census
 from mediastorm.corpus.stacking import stack
 from mediastorm.storage.files import scan_table
@@ -23,13 +24,19 @@ class Corpus:
     partitions: list[Path]
     starts: Array  # each partition's first row, and the number of rows
     index_file: Path
-    rejects_file: Path
     sample_file: Path  # a few titles and texts, from which a search is told
+    rejects_files: list[Path]
 
     @classmethod
     def of(cls, manifest: Manifest) -> "Corpus":
         starts = offsets(np.array([partition.articles for partition in manifest.partitions]))
-        return cls(manifest.partition_files(), starts, *map(manifest.file, ("index", "rejects", "sample")))
+        return cls(
+            manifest.partition_files(),
+            starts,
+            manifest.file("index"),
+            manifest.file("sample"),
+            manifest.rejects_files(),
+        )
 
     @cached_property
     def index(self) -> pl.DataFrame:
@@ -55,7 +62,7 @@ class Corpus:
 
     def rejects(self) -> pl.DataFrame:
         """Return the file, row and reason of each."""
-        return scan_table(self.rejects_file).drop("record").collect()
+        return scan_rejects(self.rejects_files).drop("record").sort(pl.all()).collect()
 
     def sample(self) -> pl.DataFrame:
         return scan_table(self.sample_file).collect()
@@ -83,3 +90,7 @@ class Corpus:
         untitled = np.flatnonzero((titles == "").to_numpy())
         openings = self.look_up(rows[untitled], pl.col("text").str.head(OPENING_CHARACTERS)).to_series()
         return titles.scatter(untitled, openings.str.replace_all(r"\s+", " "))
+
+
+def scan_rejects(files: list[Path]) -> pl.LazyFrame:
+    return pl.concat([rejects.SCHEMA.to_frame().lazy(), *map(scan_table, files)])

@@ -1,20 +1,25 @@
 """Saving and loading what a stage made: tables, and records of arrays."""
 
 import dataclasses
+import errno
 import json
 import math
+import os
 import re
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, Literal, TypeVar, cast
 
 import numpy as np
 import polars as pl
 
 from mediastorm.arrays import Array
+from mediastorm.errors import InputError, printable
 
 Record = TypeVar("Record")
+Compression = Literal["uncompressed", "lz4", "zstd"]
+PARQUET_END, ARRAYS_END = b"PAR1", b"END\n"
 
 
 def write_atomically(path: Path, write: Callable[[Path], object]) -> None:
@@ -30,9 +35,39 @@ def write_atomically(path: Path, write: Callable[[Path], object]) -> None:
         partial.unlink(missing_ok=True)
 
 
-def save_table(path: Path, table: pl.DataFrame, compress: bool = False, row_group: int | None = None) -> None:
-    packing: dict[str, Any] = {"compression_level": 1} if compress else {"compression": "uncompressed"}
-    write_atomically(path, lambda partial: table.write_parquet(partial, row_group_size=row_group, **packing))
+def is_whole(path: Path) -> bool:
+    """Whether a file of tables or arrays is there, and has not been cut short."""
+    try:
+        with path.open("rb") as stream:
+            stream.seek(-2 * len(PARQUET_END), os.SEEK_END)  # which fails if the first mark is all that is left
+            return stream.read().endswith((PARQUET_END, ARRAYS_END))
+    except OSError as error:
+        if error.errno in (errno.ENOENT, errno.EINVAL):
+            return False
+        raise
+
+
+def sync(*paths: Path) -> None:
+    """Wait until files, or folders' lists of files, are on the disk. Windows cannot do so for a folder."""
+    for path in paths:
+        if os.name != "nt" or path.is_file():
+            descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+def check_utf8(folder: Path) -> None:
+    if printable(folder := folder.absolute()) != str(folder):
+        raise InputError(f"the name {printable(folder)} is not UTF-8, so no table can be kept there. Rename it.")
+
+
+def save_table(
+    path: Path, table: pl.DataFrame, compression: Compression = "uncompressed", row_group: int | None = None
+) -> None:
+    packing: dict[str, Any] = {"compression": compression, "compression_level": 1, "row_group_size": row_group}
+    write_atomically(path, lambda partial: table.write_parquet(partial, **packing))
 
 
 def scan_table(path: Path) -> pl.LazyFrame:
@@ -47,6 +82,7 @@ def save(path: Path, *records: object) -> None:
             for record in records:
                 for array in _arrays_of(record):
                     _write_array(stream, array)
+            stream.write(ARRAYS_END)
 
     write_atomically(path, write)
 

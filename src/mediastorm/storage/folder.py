@@ -16,7 +16,7 @@ import xxhash
 
 from mediastorm.errors import InputError
 from mediastorm.sources import code_hash
-from mediastorm.storage.files import write_atomically
+from mediastorm.storage.files import check_utf8, is_whole, sync, write_atomically
 from mediastorm.storage.manifest import DATA, MANIFEST, Manifest, installed_versions
 
 REPORT = "report.html"
@@ -73,8 +73,8 @@ class Folder:
             self._writing.pop(0).result()
 
     def current(self, name: str) -> Path | None:
-        """Return a table of the study as it was before this run."""
-        return self.manifest.file(name) if name in self.manifest.tables else None
+        """Return a table of the study as it was before this run, unless it has been lost."""
+        return file if name in self.manifest.tables and (file := self.manifest.file(name)).exists() else None
 
     def _piece(self, name: str) -> Path:
         self._wanted.add(self.path / name)
@@ -83,6 +83,7 @@ class Folder:
     def commit(self, manifest: Manifest) -> None:
         """Make a new state of the study the current one, and delete the files that it has no use for."""
         self.settle()
+        sync(*manifest.files(), self.path / DATA)  # or a power cut could leave a manifest that names empty files
         if manifest != self.manifest:  # first, so that it never outlives the results it shows
             (self.path / REPORT).unlink(missing_ok=True)
         self.manifest = _write_manifest(manifest)
@@ -95,6 +96,7 @@ class Folder:
 @contextmanager
 def writing(path: Path) -> Iterator[Folder]:
     """Claim a study, a new folder or an empty one, for this process alone."""
+    check_utf8(path)
     if path.exists() and not (path / MANIFEST).exists() and (path.is_file() or any(_foreign(path))):
         raise InputError(f"{path} exists and is not a study, so it was left alone. Give a new or empty folder.")
     if (path / MANIFEST).exists():
@@ -109,6 +111,7 @@ def writing(path: Path) -> Iterator[Folder]:
         manifest = Manifest.read(path) if (path / MANIFEST).exists() else _write_manifest(Manifest(path))
         for part in (DATA, WORK):
             (path / part).mkdir(exist_ok=True)
+        _clear_damaged(manifest)
         yield Folder(manifest, writer)
 
 
@@ -126,6 +129,16 @@ def stage_key(module: str, *ingredients: object) -> str:
     return key(installed_versions(), code_hash(module), *ingredients)
 
 
+def _clear_damaged(manifest: Manifest) -> None:
+    """Take away the files that were cut short, so that the stages make them again. Articles are only set aside."""
+    for file in [*(manifest.path / DATA).iterdir(), *(manifest.path / WORK).iterdir()]:
+        if _OURS.fullmatch(file.name) and not is_whole(file):
+            if file in manifest.partition_files():
+                file.replace(file.with_suffix(".damaged"))
+            else:
+                file.unlink()
+
+
 def _foreign(path: Path) -> Iterator[Path]:
     return (
         child
@@ -136,10 +149,9 @@ def _foreign(path: Path) -> Iterator[Path]:
 
 def _write_manifest(manifest: Manifest) -> Manifest:
     def write(partial: Path) -> None:
-        with partial.open("w", encoding="utf-8") as stream:
-            stream.write(manifest.text())
-            stream.flush()
-            os.fsync(stream.fileno())
+        partial.write_text(manifest.text(), encoding="utf-8")
+        sync(partial)
 
     write_atomically(manifest.path / MANIFEST, write)
+    sync(manifest.path)
     return manifest

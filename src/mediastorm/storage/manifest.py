@@ -1,5 +1,6 @@
 """The record of what a study holds, and of how that was made."""
 
+import datetime as dt
 import functools
 import json
 from collections.abc import Mapping
@@ -28,7 +29,7 @@ class Origin:
     """A file or a data frame that a study was given."""
 
     xxh3_128: str
-    file: str | None = None
+    file: str | None = None  # its absolute path
     bytes: int | None = None
     frame_rows: int | None = None
     added: bool = False  # by an update
@@ -38,6 +39,10 @@ class Origin:
 class PartitionEntry:
     file: str
     articles: int
+
+    @property
+    def first_day(self) -> dt.date:
+        return dt.date.fromisoformat(self.file.removeprefix("articles-")[:10])
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,8 @@ class Manifest:
     side_files: tuple[Origin, ...] = ()  # the tables of outlets and totals that it has ever been given
     articles_xxh3_128: str = ""
     partitions: tuple[PartitionEntry, ...] = ()
+    corrected: int = 0  # articles whose place a later version has taken
+    rejects: tuple[str, ...] = ()  # the files of the rows that are no articles
     tables: Mapping[str, str] = field(default_factory=dict)  # each one's file. Empty until a run has finished
     edits: Mapping[str, int] = field(default_factory=dict)  # how many of each kind were applied
     edits_not_applied: tuple[str, ...] = ()
@@ -65,8 +72,13 @@ class Manifest:
             record = json.loads((path / MANIFEST).read_bytes())
             record["versions"]["mediastorm"]
             if record["format_version"] <= format_version():
-                return cls._of(path, migrated(record))
+                return cls.of(path, record)
         except (OSError, ValueError, TypeError, KeyError):
+            if any(path.glob(f"{DATA}/articles-*.parquet")):
+                raise InputError(
+                    f"{path / MANIFEST} is missing or damaged. Restore it from a backup, or run the files "
+                    f"{path / DATA / 'articles-*.parquet'} into a new folder."
+                ) from None
             raise InputError(
                 f"{path} is not a study. Give a folder that `mediastorm run` made, or a new one."
             ) from None
@@ -76,10 +88,11 @@ class Manifest:
         )
 
     @classmethod
-    def _of(cls, path: Path, record: dict[str, Any]) -> "Manifest":
+    def of(cls, path: Path, record: dict[str, Any]) -> "Manifest":
+        record = migrated(record)
         lists: dict[str, Any] = {"inputs": Origin, "side_files": Origin, "partitions": PartitionEntry}
         record |= {name: tuple(kind(**entry) for entry in record.get(name, ())) for name, kind in lists.items()}
-        record["edits_not_applied"] = tuple(record.get("edits_not_applied", ()))
+        record |= {name: tuple(record.get(name, ())) for name in ("rejects", "edits_not_applied")}
         record["settings"] = Settings.of(record.get("settings", {}))
         return cls(path, **record)
 
@@ -98,8 +111,19 @@ class Manifest:
     def partition_files(self) -> list[Path]:
         return [self.path / DATA / partition.file for partition in self.partitions]
 
+    def rejects_files(self) -> list[Path]:
+        return [self.path / DATA / name for name in self.rejects]
+
     def files(self) -> list[Path]:
-        return [*self.partition_files(), *map(self.file, self.tables)]
+        return [*self.partition_files(), *self.rejects_files(), *map(self.file, self.tables)]
+
+    def of_articles(self) -> "Manifest":
+        """Leave out all that was made from the articles."""
+        tables = {name: self.tables[name] for name in ("index", "sample", "corrections") if name in self.tables}
+        kept = {
+            name: getattr(self, name) for name in ("inputs", "articles_xxh3_128", "partitions", "corrected", "rejects")
+        }
+        return Manifest(self.path, tables=tables, **kept)
 
     def with_tables(self, files: Mapping[str, Path]) -> "Manifest":
         return replace(self, tables={**self.tables, **{name: file.name for name, file in files.items()}})

@@ -16,7 +16,10 @@ def with_settings_renamed(record: Record, **new_names: str | None) -> Record:
 
 
 def _to_format_2(record: Record) -> Record:
-    record = dict(record, partitions=record.get("periods", []))
+    """Its index also lacks the hashes of links, so the first update makes a new one."""
+    tables = dict(record.get("tables", {}))
+    rejects = [tables.pop("rejects")] if tables else []
+    record = record | {"partitions": record.get("periods", []), "rejects": rejects, "tables": tables}
     return {name: value for name, value in record.items() if name not in ("periods", "whole_outputs")}
 
 

@@ -21,7 +21,7 @@ def described(folder: Folder, inputs: Sequence[Input]) -> list[tuple[Input, Orig
     ordered = sorted(inputs, key=lambda source: source.as_posix() if isinstance(source, Path) else "")
     hashes = _file_hashes(folder, [source for source in ordered if isinstance(source, Path)])
     return [
-        (source, Origin(hashes[source], source.as_posix(), source.stat().st_size))
+        (source, Origin(hashes[source], source.absolute().as_posix(), source.stat().st_size))
         if isinstance(source, Path)
         else (source, Origin(_frame_hash(source), frame_rows=source.height))
         for source in ordered

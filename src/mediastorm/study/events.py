@@ -25,7 +25,7 @@ from mediastorm.report.exports import write_table
 from mediastorm.settings import Embedding, Settings, Triplets
 from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import scan_table
-from mediastorm.study.export import deliver
+from mediastorm.study.delivery import deliver
 from mediastorm.study.results import Study
 from mediastorm.workers import start_workers
 
@@ -92,7 +92,14 @@ class Events:
         """Return the counted articles' vectors. Ours also has `entities` and their `weights`: its sparse part."""
         return pl.concat(self._article_vectors(period, representation))
 
-    def export(self, table: str, file: str | Path, period: str | None = None, representation: str = "ours") -> None:
+    def export(
+        self,
+        table: str,
+        file: str | Path,
+        period: str | None = None,
+        representation: str = "ours",
+        overwrite: bool = False,
+    ) -> None:
         """Write the vectors of `articles` or `entities`, a period at a time."""
         if table not in ("articles", "entities"):
             raise InputError(f"there are no vectors of {table}. Give articles or entities.")
@@ -103,7 +110,7 @@ class Events:
             )
 
         rows = register_io_source(parts, schema=next(parts()).schema)
-        deliver(self._study, file, lambda partial: write_table(rows, partial, Path(file).suffix))
+        deliver(self._study.manifest, file, lambda partial: write_table(rows, partial, Path(file).suffix), overwrite)
 
     def evaluate(
         self, *, threads: int | None = None, progress: bool = True, scheduler: Any = None, **settings: Any
@@ -130,7 +137,9 @@ class Events:
             raise InputError(f"no period can be scored. In {period}, {reason}. Run with a longer --embedding-period.")
         return evaluation
 
-    def report(self, evaluation: Evaluation, file: str | Path, entities: Sequence[str] = ()) -> None:
+    def report(
+        self, evaluation: Evaluation, file: str | Path, entities: Sequence[str] = (), overwrite: bool = False
+    ) -> None:
         """Write the paper's tables and figures as one page. `entities` are compared with and without the pool."""
         from mediastorm.report.embeddings import embeddings_page
 
@@ -139,7 +148,7 @@ class Events:
         counts = counts.select(kind_of(pl.col("entity")), name_of(pl.col("entity")), "articles")
         outlets = self._study.audit.outlets.select("outlet", "articles")
         page = embeddings_page(evaluation, counts, outlets, self.pool_effect(entities), self._settings)
-        deliver(self._study, file, lambda partial: partial.write_text(page, encoding="utf-8"))
+        deliver(self._study.manifest, file, lambda partial: partial.write_text(page, encoding="utf-8"), overwrite)
 
     def pool_effect(self, entities: Sequence[str] = (), period: str | None = None) -> pl.DataFrame:
         """Return entities' neighbours with and without the pool: the paper's Table 4.

@@ -1,6 +1,5 @@
-"""Writing what a study holds to the user's own files."""
+"""What `export` and `review` write."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,26 +12,18 @@ from mediastorm.report.exports import write_table
 from mediastorm.report.figure import FORMATS
 from mediastorm.report.gexf import write_network
 from mediastorm.storage.corpus import Corpus
-from mediastorm.storage.files import scan_table, write_atomically
+from mediastorm.storage.files import scan_table
 from mediastorm.storage.folder import BROUGHT_ANCHORS, EDITS
-from mediastorm.storage.origins import is_given
-from mediastorm.study.tables import OPTIONAL_TABLES, TABLES
+from mediastorm.study.delivery import Write, deliver
+from mediastorm.study.tables import OPTIONAL_TABLES, TABLES, StoredTables
 
 if TYPE_CHECKING:
     from mediastorm.study.results import Study
 
-Write = Callable[[Path], object]
 
-
-def deliver(study: "Study", file: str | Path, write: Write) -> None:
-    target = Path(file).expanduser()
-    if target.is_file() and is_given(target, study.manifest):
-        raise InputError(f"{target} is one of the study's inputs, so it was left alone. Give another name.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(target, write)
-
-
-def writer_of(study: "Study", table: str, extension: str, by: str | None, storm: str | None) -> Write:
+def writer_of(
+    study: "Study", stored: StoredTables, table: str, extension: str, by: str | None, storm: str | None
+) -> Write:
     ending, network = extension.lower(), table.removesuffix("_edges")
     if ending in FORMATS or _is_only_a_figure(table):
         return partial(Path.write_bytes, data=study.figure(table, storm, by).render(extension))
@@ -47,9 +38,12 @@ def writer_of(study: "Study", table: str, extension: str, by: str | None, storm:
 
         if ending != ".zip" or by:
             raise InputError("the bundle is one archive of the whole study. End the name in .zip, with no --by.")
+        stored.check(stored.manifest.files())
         return partial(write_bundle, study, _edits_of(study))
     if ending == ".gexf" and f"{network}_edges" in CATALOGUE:
         return partial(write_network, study.table(network, by), study.table(f"{network}_edges", by))
+    if table == "articles" and not by:
+        return partial(write_table, stored.intact_articles(), extension=extension)
     return partial(write_table, study.table(table, by).lazy() if by else study.scan(table), extension=extension)
 
 
@@ -86,4 +80,4 @@ def write_review(study: "Study", corpus: Corpus, target: Path, per_storm: int, s
     sample = sample.with_columns(
         *articles.select(shown)[sample["row"]], headline=corpus.headlines(sample["row"].to_numpy())
     )
-    deliver(study, target, lambda file: write_workbook(file, study.storms, sample))
+    deliver(study.manifest, target, lambda file: write_workbook(file, study.storms, sample))

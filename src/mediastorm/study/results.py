@@ -15,7 +15,8 @@ from mediastorm.report.figure import Figure
 from mediastorm.storage.article_topics import article_topics
 from mediastorm.storage.folder import REPORT, StrPath
 from mediastorm.storage.shares import Shares
-from mediastorm.study.export import deliver, write_review, writer_of
+from mediastorm.study.delivery import deliver
+from mediastorm.study.export import write_review, writer_of
 from mediastorm.study.tables import OPTIONAL_TABLES, TABLES, StoredTables
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Study:
         return str(self.path)
 
     def __repr__(self) -> str:
-        storms = f", {self.storms.height:,} storms" if self._stored.held else ""
+        storms = f", {self.storms.height:,} storms" if "storms" in self._stored.held else ""
         return f"<Study {self.path}: {self.manifest.articles:,} articles{storms}>"
 
     @cached_property
@@ -65,6 +66,7 @@ class Study:
     @cached_property
     def audit(self) -> Audit:
         corpus = self._stored.corpus
+        self._stored.check([self.manifest.file(name) for name in self.manifest.tables.keys() & {"totals"}])
         return Shares.of(self.manifest, corpus).audit(corpus.census, corpus.rejects(), self.settings.storms)
 
     @property
@@ -97,6 +99,7 @@ class Study:
         from mediastorm.pipeline.analyses import analysis_inputs
 
         self.scan("outlets")  # says so if the run stopped before the analyses
+        self._stored.check(self.manifest.files())
         return make_by(analysis_inputs(self.manifest), name, by)
 
     def why_not(self, name: str) -> str | None:
@@ -114,7 +117,7 @@ class Study:
         """The entity and article vectors of `--method events`."""
         from mediastorm.study.events import Events
 
-        self._stored.check_current()
+        self._stored.check(self.manifest.files())
         return Events(self)
 
     def scan(self, table: str) -> pl.LazyFrame:
@@ -163,9 +166,14 @@ class Study:
 
         return draw(self, name, storm and self.storm(storm)["storm_id"], by)
 
-    def export(self, table: str, file: str | Path, by: str | None = None, storm: str | None = None) -> None:
-        """Write a table, a network, a figure, the `methods` or the `bundle`, as the file's extension says."""
-        deliver(self, file, writer_of(self, table, Path(file).suffix, by, storm))
+    def export(
+        self, table: str, file: str | Path, by: str | None = None, storm: str | None = None, overwrite: bool = False
+    ) -> None:
+        """Write a table, a network, a figure, the `methods` or the `bundle`, as the file's extension says.
+
+        It replaces an earlier export that nobody has changed, and any other file only if told to `overwrite`.
+        """
+        deliver(self.manifest, file, writer_of(self, self._stored, table, Path(file).suffix, by, storm), overwrite)
 
     def review(self, file: str | Path, per_storm: int = 9, seed: int = 0) -> None:
         """Write a workbook for coders. `mediastorm.score_review` scores their copies."""

@@ -1,14 +1,16 @@
 """The tables in a study's folder, as its manifest lists them."""
 
+import logging
 from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
 from mediastorm.corpus.duplicates import article_ids
+from mediastorm.corpus.stacking import stack
 from mediastorm.errors import InputError
-from mediastorm.storage.corpus import Corpus
-from mediastorm.storage.files import scan_table
+from mediastorm.storage.corpus import Corpus, scan_rejects
+from mediastorm.storage.files import check_utf8, is_whole, scan_table
 from mediastorm.storage.folder import StrPath
 from mediastorm.storage.manifest import Manifest
 
@@ -22,41 +24,64 @@ FIRST_COLUMNS = ("article_id", "date", "outlet", "title", "text", "url", "duplic
 RESULTS = ("storms", "candidates", "members", "aliases")
 
 
+class DamageError(InputError):
+    """A file of the study is missing or cut short."""
+
+
 class StoredTables:
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path).expanduser().absolute()
+        check_utf8(self.path)
         self.manifest = Manifest.read(self.path)
         self.held: dict[str, pl.DataFrame] = {}
         if not self.manifest.tables:
             raise InputError(f"no run has finished in {path}. Run it again, and it goes on where it stopped.")
-        self._check_files(f"a file of {path} is missing. Copy the whole folder, or run it again.")
 
     def __contains__(self, name: str) -> bool:
         return name in self.manifest.tables
 
     def hold_results(self) -> None:
         """Read the small tables now, so that they can be compared with those of a later run in the same folder."""
-        self.held = {name: self.scan(name).collect() for name in RESULTS if name in self}
+        whole = (name for name in RESULTS if name in self and is_whole(self.manifest.file(name)))
+        self.held = {name: self.scan(name).collect() for name in whole}
 
     def result(self, name: str) -> pl.DataFrame:
-        if name not in self.held:
+        if name not in self:
             raise InputError(f"{self.path} stopped at stories. Run it again without --until stories.")
-        return self.held[name]
+        return self.held[name] if name in self.held else self.scan(name).collect()
 
     def scan(self, name: str) -> pl.LazyFrame:
-        self.check_current()
+        if name == "rejects":
+            self.check(self.manifest.rejects_files())
+            return scan_rejects(self.manifest.rejects_files()).sort(pl.all())
+        self.check([self.manifest.file(name)])
         return scan_table(self.manifest.file(name))
 
     @property
     def corpus(self) -> Corpus:
-        self.check_current()
+        self.check(self.manifest.of_articles().files())
         return self._corpus
+
+    def intact_articles(self) -> pl.LazyFrame:
+        """As `articles`, but of a damaged study return what there is, with a warning."""
+        try:
+            return self.articles()
+        except DamageError:
+            intact = [file for file in self.manifest.partition_files() if is_whole(file)]
+            if not intact:
+                raise
+        articles = stack([scan_table(file) for file in intact])
+        logging.getLogger("mediastorm").warning(
+            f"warning: {self.path} is damaged. These are {articles.select(pl.len()).collect().item():,} of its "
+            f"{self.manifest.articles:,} articles, without their ids, stories and storms."
+        )
+        return articles
 
     def articles(self) -> pl.LazyFrame:
         stories, index = self.scan("stories").select("story_id").collect().to_series(), self.corpus.index
         ids, storm_ids = article_ids(index["content"]), pl.repeat(None, index.height, dtype=pl.String, eager=True)
-        if self.held:
-            members = self.held["members"].filter("is_storm")
+        if "members" in self:
+            members = self.result("members").filter("is_storm")
             storm_ids = storm_ids.scatter(members["row"], members["storm_id"])
         results = pl.DataFrame(
             {
@@ -77,14 +102,13 @@ class StoredTables:
         members = self.result("members").filter(pl.lit(found.to_series()).gather("row"))
         return members.group_by("storm_id").agg(matching=pl.len())
 
-    def check_current(self) -> None:
-        self._check_files(f"{self.path} has been run again since it was opened. Open it again.")
+    def check(self, files: list[Path]) -> None:
+        if (lost := next((file for file in files if not is_whole(file)), None)) is None:
+            return
+        if Manifest.read(self.path) != self.manifest:
+            raise InputError(f"{self.path} has been run again since it was opened. Open it again.")
+        raise DamageError(f"{lost} is missing or damaged. `mediastorm update STUDY` makes it again.")
 
     @cached_property
     def _corpus(self) -> Corpus:
         return Corpus.of(self.manifest)
-
-    def _check_files(self, problem: str) -> None:
-        held = {self.manifest.file(name) for name in self.held}
-        if not all(file.exists() for file in {*self.manifest.files()} - held):
-            raise InputError(problem)

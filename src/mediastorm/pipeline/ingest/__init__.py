@@ -1,1 +1,1 @@
-"""From inputs to a study's articles."""
+"""Taking articles into a study. `replacing` and `adding` are the two ways in."""

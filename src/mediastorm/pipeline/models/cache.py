@@ -31,7 +31,12 @@ class ModelCache:
     def of(cls, folder: Path, kind: str, identity: str | bytes) -> "ModelCache":
         folder.mkdir(parents=True, exist_ok=True)
         digest = xxhash.xxh3_128_hexdigest(identity.encode() if isinstance(identity, str) else identity)
-        return cls(folder / f"{kind}-{digest}.sqlite")
+        file = folder / f"{kind}-{digest}.sqlite"
+        with closing(sqlite3.connect(file, timeout=60)) as database:
+            damaged = _is_damaged(database)
+        if damaged:
+            file.unlink()
+        return cls(file)
 
     def read(self, texts: pl.Series) -> list[bytes]:
         keys = _keys(texts).to_list()
@@ -82,6 +87,15 @@ class ModelCache:
 
 
 _AMONG = "from made where key in (select value from json_each(?))"
+
+
+def _is_damaged(database: sqlite3.Connection) -> bool:
+    """SQLite notices a file that was cut short as soon as it reads the schema."""
+    try:
+        database.execute("select * from sqlite_master").fetchall()
+    except sqlite3.DatabaseError as error:
+        return error.sqlite_errorname in ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+    return False
 
 
 def _keys(texts: pl.Series) -> pl.Series:

@@ -10,7 +10,7 @@ from mediastorm.events.features import KINDS, SPACY_LABELS, SPANS, entity_lists,
 from mediastorm.pipeline.context import Partition, Run
 from mediastorm.pipeline.stories.coded import users_column
 from mediastorm.storage.files import save_table, scan_table
-from mediastorm.vectors.neural.choosing import require_extra
+from mediastorm.vectors.neural.choosing import found_anywhere, require_extra
 from mediastorm.vectors.neural.entities import Recogniser
 
 NO_ITEMS = pl.lit(None, pl.List(pl.String))
@@ -21,7 +21,7 @@ def extract_features(run: Run) -> list[Path]:
     folder, corpus, settings, language = run.folder, run.corpus, run.settings, run.language
     column = settings.embedding.event_column
     labels = users_column(corpus.scan(), column) if column else "events"
-    reading = (settings.lexical.body_characters, settings.paper.entity_model)
+    reading = (settings.lexical.body_characters, found_anywhere(settings.paper.entity_model))
     jobs = []
     for number, partition in enumerate(run.partitions):
         spans = folder.work(__name__, "spans", partition.file, partition.contents, reading, suffix="parquet")
@@ -78,7 +78,7 @@ def _extract(
         articles = articles.update(unthemed.select("row", themes=themes), on="row")
     events = pl.col("events").fill_null([]).list.unique().list.sort()
     features = articles.select(ids, "day", "tone", entity_lists(articles, language), events)
-    save_table(target, features, compress=True)
+    save_table(target, features, "zstd")
 
 
 def _items(name: str, kind: pl.DataType) -> pl.Expr:

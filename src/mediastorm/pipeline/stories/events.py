@@ -54,7 +54,7 @@ def _embed(run: Run) -> tuple[list[Path], dict[str, Path]]:
             folder.work(__name__, what, *ingredients, suffix="parquet") for what in ("sample", "entity-tally")
         )
         jobs[number] = (sample, tally, files, name, embedding)
-    workers.build("Counting entities", _sample, jobs.values())
+    workers.build("Counting entities", _sample, jobs.values(), outputs=2)
 
     spaces, training = {}, []
     for name, number, _ in calendar.rows():
@@ -104,7 +104,7 @@ def load_space(path: Path) -> Space:
 def _sample(target: Path, tally: Path, files: list[Path], name: str, settings: Embedding) -> None:
     sample = sample_of(files, name, settings)
     save_table(tally, tally_of(sample))
-    save_table(target, sample.select("entities"), compress=True)  # training never sees a label
+    save_table(target, sample.select("entities"), "zstd")  # training never sees a label
 
 
 def _train(target: Path, known: Mapping[int, tuple[Path, Path]], settings: Embedding) -> None:

@@ -23,7 +23,15 @@ from mediastorm.settings import PAPER_MODEL, Settings
 from mediastorm.storage.files import load, save, save_table, scan_table
 from mediastorm.stories.graph import components, score_pairs
 from mediastorm.stories.neighbours import Pairs
-from mediastorm.vectors.neural.choosing import OWN, Encoder, is_tuned, model_in_words, require_extra, with_model
+from mediastorm.vectors.neural.choosing import (
+    OWN,
+    Encoder,
+    found_anywhere,
+    is_tuned,
+    model_in_words,
+    require_extra,
+    with_model,
+)
 from mediastorm.vectors.neural.entities import Recogniser
 from mediastorm.vectors.neural.windows import Window, whole_text
 from mediastorm.wording import STORMS_PAPER, count
@@ -48,7 +56,12 @@ class PaperMethod(StoryMethod):
                 "suit it. Give --pair-similarity; `mediastorm evaluate --tune` finds one from your labels."
             )
         threshold = settings.paper.pair_similarity or TUNED_SIMILARITY
-        return replace(settings, paper=replace(settings.paper, pair_similarity=threshold))
+        return replace(
+            settings,
+            paper=replace(
+                settings.paper, pair_similarity=threshold, entity_model=found_anywhere(settings.paper.entity_model)
+            ),
+        )
 
     def build(self, run: Run) -> Grouping:
         vectors = vectorise(run, run.shares.dilution)  # the surge rule reads these
@@ -142,7 +155,7 @@ def _recogniser(name: str) -> ModelRunner:
 def _list_mentions(target: Path, partition: Partition, entities: ModelCache) -> None:
     listed = pl.Series("entity", entities.read(texts_of(partition)), pl.Binary).cast(pl.String).str.split("\n")
     mentions = listed.to_frame().with_row_index("row").explode("entity").filter(pl.col("entity") != "")
-    save_table(target, mentions, compress=True)
+    save_table(target, mentions, "zstd")
 
 
 def _too_common(mentions: Sequence[Path], cap: int) -> pl.DataFrame:

@@ -36,7 +36,13 @@ def with_model(settings: Settings, encoder: Encoder | None, default: str) -> Set
     else:
         require_extra("sentence_transformers")
     cache = settings.neural.cache and str(Path(settings.neural.cache).expanduser().absolute())
-    return replace(settings, neural=replace(settings.neural, model=name or default, cache=cache))
+    return replace(settings, neural=replace(settings.neural, model=found_anywhere(name or default), cache=cache))
+
+
+def found_anywhere(model: str) -> str:
+    """Make a model's path absolute, since a later update or a cluster's worker can have another directory."""
+    path = Path(model).expanduser()
+    return str(path.absolute()) if not model.startswith(OWN) and path.exists() else model
 
 
 def is_tuned(name: str) -> bool:
