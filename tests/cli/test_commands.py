@@ -1,10 +1,13 @@
 import subprocess
 import sys
+from importlib import metadata
 
 import polars as pl
 import pytest
+from typer.testing import CliRunner
 
 import mediastorm
+from mediastorm.cli.command import app
 
 
 def command(*arguments):
@@ -76,3 +79,14 @@ def test_an_update_says_what_it_added_and_which_storms_became_one(small, tmp_pat
     assert said[0].startswith("Added 50 articles from 1 new or changed file.")
     assert f"articles) and {second} (" in said[0].partition("Changed storms")[2]
     assert said[1].startswith("No new file.\nNew storms: none\nChanged storms: none")
+
+
+def test_help_is_grouped_and_other_methods_come_last():
+    shown = CliRunner().invoke(app, ["run", "--help"]).output
+    places = [shown.index(part) for part in ("--until", "What counts as a storm:", "--min-days", "--topics", "--model")]
+    assert places == sorted(places)
+    assert (
+        CliRunner().invoke(app, ["--version"]).output.strip()
+        == mediastorm.__version__
+        == metadata.version("mediastorm")
+    )

@@ -1,6 +1,7 @@
 """The studies in `formats` were written by the release that brought each format. Never write one again."""
 
 import datetime as dt
+import functools
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from polars.testing import assert_frame_equal
 
 import mediastorm
 from mediastorm.analyses.catalogue import CATALOGUE
+from mediastorm.storage import migrations
 
 FORMAT_1 = Path(__file__).parent / "formats" / "1"
 
@@ -35,3 +37,19 @@ def test_a_study_of_format_1_takes_an_update_and_keeps_its_edits(tmp_path):
     kept = ("article_id", "date", "outlet", "title", "true_kind")
     assert_frame_equal(new.articles.select(kept).head(-1), old.articles.select(kept))
     assert new.storm(old.storms["storm_id"][0])["label"] == "Renamed"
+
+
+def test_a_migration_renames_and_removes_settings(tmp_path, monkeypatch):
+    study = mediastorm.run(
+        mediastorm.open(FORMAT_1).articles.select("date", "outlet", "title"),
+        tmp_path,
+        min_days=9,
+        until="stories",
+        progress=False,
+    )
+    text = study.manifest.text().replace('"min_days"', '"gone": 1, "shortest_storm"')
+    (tmp_path / "manifest.json").write_text(text)
+    step = functools.partial(migrations.with_settings_renamed, shortest_storm="min_days", gone=None)
+    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, step])
+    assert mediastorm.open(tmp_path).settings.storms.min_days == 9
+    assert '"min_days": 9' in mediastorm.update(tmp_path, until="stories", progress=False).manifest.text()

@@ -1,0 +1,81 @@
+"""Signatures, matches and joins, worked by hand. The terms are a president, a new name, and filler."""
+
+import numpy as np
+import pytest
+
+from mediastorm.settings import Surges
+from mediastorm.storms.following import follow_seeds, last_days_followed
+from mediastorm.storms.joining import alike_pairs, merge_into_larger, overlapping_pairs
+from mediastorm.storms.matching import match_signatures
+from mediastorm.storms.signatures import centroids_of, signatures_of
+
+PRESIDENT, NAME, BOTH, FILLER = [1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1]
+
+
+@pytest.fixture
+def scandal(news_of, groups):
+    """Of four articles a day, one has the president. On days 20 and 21, two have him with the name."""
+    usual, loud = [PRESIDENT, FILLER, FILLER, FILLER], [BOTH, BOTH, FILLER, FILLER]
+    articles = [(day, row) for day in range(22) for row in (loud if day >= 20 else usual)]
+    news = news_of([*articles, (22, PRESIDENT), (22, NAME)])
+    return news, groups(news, [80, 81, 84, 85])
+
+
+def test_a_centroid_is_the_unit_sum_of_its_articles(news_of, groups):
+    news = news_of([(0, [3, 4, 0]), (1, PRESIDENT), (1, FILLER)])
+    centroids = centroids_of(groups(news, [0, 1], [2]), news).matrix.toarray()
+    assert centroids == pytest.approx(np.array([[2 / 5**0.5, 1 / 5**0.5, 0], FILLER]))
+
+
+def test_a_signature_weighs_a_term_by_the_share_of_its_use_that_is_new(scandal):
+    """Half of the president's uses are new, and all of the name's."""
+    news, seed = scandal
+    signature = signatures_of(seed, news, 40)
+    assert signature.weights.matrix.toarray()[0] == pytest.approx(np.array([1, 2]) / 5**0.5)
+    assert signature.familiar.matrix.toarray()[0] == pytest.approx([7 / 8 / 5**0.5, 0])
+    assert signature.novelties == pytest.approx([0.75])
+    assert signatures_of(seed, news, 1).weights.matrix.toarray()[0] == pytest.approx([0, 1])
+
+
+def test_a_new_name_alone_is_a_match_and_a_familiar_one_is_not(scandal):
+    news, seed = scandal
+    matches = match_signatures(signatures_of(seed, news, 40), news.coverage.reaches(seed), news, 0.15).scores
+    assert matches.indices.tolist() == [80, 81, 84, 85, 89]
+    assert matches.data == pytest.approx([*[(1 / 8 + 2) / 10**0.5] * 4, 2 / 5**0.5])
+
+
+def test_groups_are_alike_if_they_share_both_words_and_days(news_of, groups):
+    """A day apart, the three-day counts have a cosine of 2/3."""
+    news = news_of([(5, NAME), (5, FILLER), (6, BOTH), (15, NAME)])
+    members, likeness = groups(news, [0], [1], [2], [3]), (1 / 2 * 2 / 3) ** 0.5
+    assert {*map(frozenset, zip(*alike_pairs(members, news, likeness - 0.01), strict=True))} == {frozenset({0, 2})}
+    assert not len(alike_pairs(members, news, likeness + 0.01)[0])
+
+
+def test_overlap_is_a_share_of_the_smaller_group(news_of, groups):
+    news = news_of([(day, FILLER) for day in range(9)])
+    left, right = overlapping_pairs(groups(news, [0, 1, 2, 3, 4], [4, 5], [3, 6, 7]), 0.5)
+    assert {(one, other) for one, other in zip(left, right, strict=True) if one < other} == {(0, 1)}
+
+
+def test_joins_do_not_chain():
+    numbers, leading = merge_into_larger(np.array([1, 5, 9]), np.array([0, 1]), np.array([1, 2]))
+    assert (numbers.tolist(), leading.tolist()) == ([1, 0, 0], [2, 0])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_seeds_matter_depends_on_neither_other_seeds_nor_later_days(seed, news_of, groups):
+    """The cache of followed seeds rests on this."""
+    chance = np.random.default_rng(seed)
+    days, weights = np.repeat(range(300), 8), (chance.random((2400, 40)) < 0.1) * 1.0
+    weights[:, :3] = 0
+    weights[:, -1] = 0.1
+    rows = [start + np.flatnonzero(chance.random(80) < 0.5) for start in (100, 700, 1300)]
+    for term, own in enumerate(rows):
+        weights[own, term] = 3
+    news = news_of([*zip(days, weights, strict=True)])
+    together = follow_seeds(groups(news, *rows), news, Surges()).table()
+    assert together["rows"].list.len().min() > 20
+    for number, own in enumerate(rows):
+        cut = news.until(int(last_days_followed(groups(news, own), news.coverage)[0]))
+        assert follow_seeds(groups(cut, own), cut, Surges()).table().equals(together[number])
