@@ -14,7 +14,9 @@ def firsts(*rows, links=None):
         date=dt.datetime(2024, 1, 1) + pl.duration(hours=pl.int_range(pl.len())),
         url=pl.Series(links or [None] * len(rows), dtype=pl.String),
     )
-    return first_copies(fingerprint(articles).with_columns(articles["outlet"], partition=0)).to_list()
+    return first_copies(
+        fingerprint(articles).with_columns(articles["outlet"], day=articles["date"].dt.date(), partition=0)
+    ).to_list()
 
 
 def test_a_repeat_points_to_the_earliest_copy_at_its_own_outlet():
@@ -61,7 +63,7 @@ def test_later_partitions_get_the_same_first_copies_on_their_own(seed):
     bodies, titles, links = np.random.default_rng(seed).integers([200, 6, 200], size=(300, 3)).T
     hashes = {"body": bodies, "copy": 10 * bodies + titles, "link": links, "page": 10 * links + titles}
     index = pl.DataFrame(hashes).with_columns(
-        outlet=0, partition=np.arange(300) // 50, content=np.arange(300, dtype=np.uint64)
+        outlet=0, day=0, partition=np.arange(300) // 50, content=np.arange(300, dtype=np.uint64)
     )
     whole = first_copies(index)
     assert whole.gather(whole.drop_nulls()).is_null().all()

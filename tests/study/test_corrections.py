@@ -134,3 +134,51 @@ def test_a_run_does_not_drop_the_days_of_an_overwritten_file(news):
         mediastorm.run(["news.csv", "today.csv"], "study", **QUICK)
     assert mediastorm.open("study").articles.height == 4000
     assert run_on(news, "all.csv").articles.height == 4000  # under whatever name they come
+    with pytest.raises(InputError, match="would drop them"):
+        run_on(news[:10], "all.csv")
+
+
+@pytest.mark.parametrize("file", ["1.csv", "fixed.csv"])
+@pytest.mark.parametrize(
+    ("lacking", "change"),
+    [
+        (["url", "text"], RETITLED),
+        ([], pl.when(row % 50 == 7).then(pl.lit("new.example")).otherwise("outlet").alias("outlet")),
+    ],
+)
+def test_one_file_of_several_can_be_corrected(lacking, change, file, news):
+    parts = [*news.drop(lacking).iter_slices(1000)]
+    for number, part in enumerate(parts):
+        part.write_csv(f"{number}.csv")
+    mediastorm.run("*.csv", "study", **QUICK)
+    parts[1] = parts[1].with_columns(change)
+    assert_counts_as_a_fresh_run(update_with(parts[1], file), pl.concat(parts))
+
+
+def test_a_file_can_be_corrected_as_it_grows(news):
+    run_on((news := news.drop("url", "text"))[:500])
+    assert_counts_as_a_fresh_run(update_with(news.with_columns(RETITLED)), news.with_columns(RETITLED))
+
+
+def test_a_correction_outlasts_the_file_that_still_has_the_mistake(news):
+    run_on(news[:3000])
+    corrected = pl.concat([news[:3000].with_columns(RETITLED), news[3000:]])
+    update_with(corrected.filter(pl.col("title").str.ends_with("(corrected)")), "fixes.csv", changed="corrections")
+    assert_counts_as_a_fresh_run(update_with(news), corrected)
+
+
+def test_a_collectors_overlapping_file_gives_what_a_fresh_run_does(news):
+    left_out = {"drop_outlet": news["outlet"][0]}
+    news[:3000].write_csv("a.csv")
+    mediastorm.run("a.csv", "study", **left_out, **QUICK)
+    study = update_with(news[1000:].with_columns(RETITLED), "b.csv")
+    fresh = mediastorm.run(["a.csv", "b.csv"], "fresh", **left_out, **QUICK)
+    assert_frame_equal(*(each.articles.filter(pl.col("duplicate_of").is_null()) for each in (study, fresh)))
+    assert_frame_equal(study.rejects, fresh.rejects)
+
+
+def test_a_mistyped_date_or_outlet_leaves_no_trace_once_corrected(news):
+    run_on(pl.concat([news[:-1], news[-1].with_columns(pl.col("date").dt.offset_by("1y"), outlet=pl.lit("typo"))]))
+    study, fresh = update_with(news), run_on(news, "fresh.csv", "fresh")
+    assert_frame_equal(study.audit.daily, fresh.audit.daily)
+    assert_frame_equal(study.rising, fresh.rising)

@@ -55,12 +55,31 @@ def test_articles_that_nothing_else_has_are_named_and_the_rest_can_be_saved(stud
     whole, lost = study.articles, study.manifest.partitions[1].articles
     cut_short(sorted(study.path.glob("data/articles-*"))[1])
     moved = (tmp_path / "news.parquet").rename(tmp_path / "moved.parquet")
-    with pytest.raises(InputError, match=f"no longer have {lost:,} articles"):
+    with pytest.raises(InputError, match="no longer have all of its articles"):
         mediastorm.update(study.path, **QUICK)
     mediastorm.open(study.path).export("articles", tmp_path / "saved.parquet")
     assert f"{whole.height - lost:,} of its {whole.height:,} articles" in caplog.text
     assert mediastorm.run(tmp_path / "saved.parquet", tmp_path / "new", **QUICK).articles.height == whole.height - lost
     assert_frame_equal(mediastorm.update(study.path, moved, **QUICK).articles, whole)
+
+
+def test_lost_articles_come_back_as_they_were_or_not_at_all(small, tmp_path):
+    news = small.articles.head(300).with_columns(code=1)
+    for name, part in {"a": news[:200], "b": news[100:250].with_columns(code=2), "c": news[250:]}.items():
+        part.write_csv(file := tmp_path / f"{name}.csv")
+        study = (
+            mediastorm.run(file, tmp_path / "s", **QUICK)
+            if name == "a"
+            else mediastorm.update(tmp_path / "s", file, **QUICK)
+        )
+    whole = study.articles
+    cut_short(next(study.path.glob("data/articles-*")))
+    assert_frame_equal(mediastorm.update(study, **QUICK).articles, whole)
+    assert not [*study.path.glob("data/*.damaged")]
+    for file in (tmp_path / "c.csv", *study.path.glob("data/articles-*"), *study.path.glob("data/index-*")):
+        file.unlink()
+    with pytest.raises(InputError, match="no longer have all"):
+        mediastorm.update(study.path, **QUICK)
 
 
 def test_articles_can_be_exported_with_all_else_gone(study, tmp_path):

@@ -17,6 +17,7 @@ from mediastorm.errors import InputError
 from mediastorm.pipeline import run_stages
 from mediastorm.pipeline.context import Run
 from mediastorm.settings import RunOptions, Settings
+from mediastorm.sources import package_hash
 from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import save_table, scan_table
 from mediastorm.storage.folder import Folder, writing
@@ -90,6 +91,7 @@ def finish(
         manifest.with_tables(tables),
         settings=settings,
         until=options.until,
+        source_xxh3_64="" if options.until else package_hash(),
         language=run.language,
         search=run.shares.search,
         side_files=side_files(folder, options.outlets, options.totals),

@@ -26,12 +26,12 @@ class Census:
     @cached_property
     def names(self) -> pl.Series:
         """The outlets, in the order of their first articles."""
-        return self.articles["outlet"].unique(maintain_order=True)
+        return self.articles["outlet"].gather(self.counted).unique(maintain_order=True)
 
     @cached_property
     def outlets(self) -> Array:
         """Each counted article's place among the names."""
-        return np.asarray(numbered(self.articles["outlet"], self.names)[self.counted])
+        return np.asarray(numbered(self.articles["outlet"].gather(self.counted), self.names))
 
     @cached_property
     def daily(self) -> pl.DataFrame:

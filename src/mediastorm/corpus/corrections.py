@@ -1,74 +1,91 @@
 """Telling which articles of a new input are corrected versions of those that a study has."""
 
+import datetime as dt
 from dataclasses import dataclass, field
 from typing import Literal
 
 import polars as pl
 
-from mediastorm.corpus.duplicates import NO_CORRECTIONS, NOTICE_HEADLINES
+from mediastorm.corpus.duplicates import NO_CORRECTIONS, NOTICE_HEADLINES, outlet_hash
 from mediastorm.errors import InputError
 from mediastorm.wording import count
 
 Changed = Literal["corrections", "additions"]  # the user's word on what a file's new articles are
-_LINKLESS = pl.col("page").is_null()
+_DAY, _LINKLESS = pl.col("day"), pl.col("page").is_null()
+_NO_PAIRS = NO_CORRECTIONS.select("content", "replaced_by")
 _TIMED = pl.col("has_time") & (pl.col("date") != pl.col("date").dt.truncate("1d"))
 
 
 @dataclass(frozen=True)
-class Edition:
-    """An input that takes the place of an earlier one."""
-
+class Comparison:
     corrections: pl.DataFrame  # each old version's `content`, and what it is `replaced_by`
-    whole: bool  # it has at least half of the study's articles
+    restates: bool  # on the days that the study has, it knows most of the input's articles
 
 
-def edition_of(held: pl.DataFrame, given: pl.DataFrame, same_place: bool, changed: Changed | None) -> Edition | None:
-    """Compare two indexes. Return None if the given articles are simply further ones."""
-    given = given.unique("content")
+def compare(held: pl.DataFrame, given: pl.DataFrame, same_place: bool, changed: Changed | None) -> Comparison:
+    """Compare an input's index with that of a study's current articles, which is in order of date."""
+    given = given.unique("content").sort("date")
     related = held.filter(
         pl.any_horizontal(pl.col(name).is_in(given[name].implode()) for name in ("date", "body", "link"))
     )
     related = _without_notices(related.unique("content"))
     pairing = _Pairing(related.join(given, on="content", how="anti"), given.join(related, on="content", how="anti"))
-    known = given.height - pairing.new.height
-    for same in (("outlet", "link"), ("copy",), ("body",)):
+    for same in (("link",) if same_place else ("link", "outlet"), ("copy",), ("body",)):
         pairing.pair("date", *same)
-    recognised = known + pairing.paired
-    whole = 2 * recognised >= held.height
-    if changed == "additions" or not (same_place or whole or changed):
-        return None
-    if whole or changed:  # so a date or an outlet can have been corrected too
-        pairing.pair("link")
-        pairing.pair("copy")
+    overlap = given.filter(held["day"][-1] >= _DAY).height
+    restates = 2 * (given.height - pairing.new.height) >= max(overlap, 1)
+    if changed == "additions":
+        return Comparison(_NO_PAIRS, restates)
+    # A collector's next file restates too, but moves on. There a changed page is a repeat, as in a fresh run.
+    moves_on = given["date"][0] > held["date"][0] and given["date"][-1] > held["date"][-1]
+    if not (same_place or changed or (restates and not moves_on)):
+        pairing.pairs = [_NO_PAIRS]
+    elif restates or changed:  # so a date or an outlet can have been corrected
+        for same in ("link",), ("copy",):
+            pairing.pair(*same, old=_DAY.is_between(given["day"][0], given["day"][-1]))
+            pairing.pair(*same, new=held["day"][-1] > _DAY)
+    if restates or same_place or changed:
+        _pair_the_linkless(pairing, restates, changed)
+        if (doubtful := _doubtful(pairing, restates, overlap, held["day"][-1], given["day"][-1])).height:
+            raise _unclear(doubtful, changed)
+    return Comparison(pl.concat(pairing.pairs), restates)
+
+
+def _pair_the_linkless(pairing: "_Pairing", restates: bool, changed: Changed | None) -> None:
     pairing.old, pairing.new = pairing.old.filter(_LINKLESS), pairing.new.filter(_LINKLESS)
-    if restates := 2 * recognised >= given.height:
-        pairing.pair("date", "outlet", among=_TIMED)
+    if restates:
+        pairing.pair("date", "outlet", new=_TIMED)
     if changed:
         pairing.pair("date", "outlet", several=True)
         pairing.pair("date", several=True)
-    doubtful = pairing.new.join(pairing.old, on="date", how="semi")
-    if not restates and given["day"].sort()[-1] > held["day"][-1]:  # a new day's file may finish the day before
-        doubtful = doubtful.filter(pl.col("day") < held["day"][-1])
-    if doubtful.height and 2 * (recognised + doubtful.height) >= given.height:
-        raise _unclear(doubtful, changed)
-    return Edition(pl.concat(pairing.pairs), whole)
+
+
+def _doubtful(
+    pairing: "_Pairing", restates: bool, overlap: int, last_held: dt.date, last_given: dt.date
+) -> pl.DataFrame:
+    """Return the new articles that could as well be versions of old ones as further ones."""
+    if restates:
+        return pairing.new.join(pairing.old, on="date", how="semi")
+    old, new = (
+        side.with_columns(words=side["copy"] ^ outlet_hash(side["outlet"])) for side in (pairing.old, pairing.new)
+    )
+    alike = pl.concat(new.join(old, on=["date", same], how="semi") for same in ("outlet", "words")).unique("content")
+    if last_given > last_held:  # a new day's file may finish the day before
+        alike = alike.filter(_TIMED | (last_held > _DAY))
+    return alike if 2 * alike.height >= overlap else alike.clear()
 
 
 @dataclass
 class _Pairing:
     old: pl.DataFrame  # the study's articles that the input lacks, and that have no successor yet
     new: pl.DataFrame  # the reverse
-    pairs: list[pl.DataFrame] = field(default_factory=lambda: [NO_CORRECTIONS])
+    pairs: list[pl.DataFrame] = field(default_factory=lambda: [_NO_PAIRS])
 
-    @property
-    def paired(self) -> int:
-        return sum(map(len, self.pairs))
-
-    def pair(self, *same: str, among: pl.Expr | bool = True, several: bool = False) -> None:
+    def pair(self, *same: str, old: pl.Expr | bool = True, new: pl.Expr | bool = True, several: bool = False) -> None:
         """Pair an old and a new article that alone share some values, or `several` if there are as many of each."""
         places = {"size": pl.len().over(same), "place": pl.col("content").rank().over(same)}
-        old, new = (side.filter(among).select("content", *same, **places) for side in (self.old, self.new))
-        found = old.filter(several | (pl.col("size") == 1)).join(new, on=[*same, *places])
+        left, right = (side.select("content", *same, **places) for side in (self.old.filter(old), self.new.filter(new)))
+        found = left.filter(several | (pl.col("size") == 1)).join(right, on=[*same, *places])
         self.pairs.append(found.select("content", replaced_by="content_right"))
         self.old = self.old.join(found, on="content", how="anti")
         self.new = self.new.join(found, left_on="content", right_on="content_right", how="anti")

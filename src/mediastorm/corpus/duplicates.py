@@ -8,7 +8,7 @@ import xxhash
 
 SHORTEST_BODY_BYTES = 80  # a shorter body makes a repeat only together with the same headline
 NOTICE_HEADLINES = 4  # under this many headlines, a body is a notice such as a paywall's, and a link is a section's
-NO_CORRECTIONS = pl.DataFrame(schema={"content": pl.UInt64, "replaced_by": pl.UInt64})
+NO_CORRECTIONS = pl.DataFrame(schema={"content": pl.UInt64, "replaced_by": pl.UInt64, "in_place": pl.Boolean})
 _LINK_TO_A_PAGE = r"\.[^/]+/."
 
 
@@ -20,12 +20,16 @@ def content_hash(strings: pl.Series) -> pl.Series:
     return pl.Series(np.fromiter(map(xxhash.xxh3_64_intdigest, encoded), np.uint64, len(binary)))
 
 
+def outlet_hash(outlets: pl.Series) -> pl.Series:
+    return content_hash("outlet " + outlets)
+
+
 def fingerprint(articles: pl.DataFrame) -> pl.DataFrame:
     """Hash each article's outlet with its `body`, with its headline too (`copy`), and with all else (`content`).
 
     An article that has a link to a page also gets a hash of that `link`, and one of the link and headline (`page`).
     """
-    outlet, text = content_hash("outlet " + articles["outlet"]), content_hash(articles["text"])
+    outlet, text = outlet_hash(articles["outlet"]), content_hash(articles["text"])
     title, link = content_hash("title " + articles["title"]), content_hash(articles["url"].fill_null(""))
     origin = articles.select(pl.concat_str(pl.col("date").dt.epoch("us"), pl.lit(" "), pl.col("url").fill_null("")))
     body, copy, has_link = outlet ^ text, outlet ^ text ^ title, articles["url"].str.contains(_LINK_TO_A_PAGE)
@@ -43,14 +47,14 @@ def first_copies(
 ) -> pl.Series:
     """Return for each repeat the row of the copy that is counted, which is the first unless that was corrected.
 
-    `index` has fingerprints, an `outlet` and a `partition`, in order of date. `settled` is the first rows' result.
+    `index` has fingerprints, an `outlet`, a `day` and a `partition`, in order. `settled` is the first rows' result.
     """
     rows, start = index.with_row_index("row"), 0 if settled is None else len(settled)
     firsts = np.arange(index.height)
     if settled is not None:
         firsts[settled.is_not_null().arg_true().to_numpy()] = settled.drop_nulls().to_numpy()
     standing = rows.join(corrections, on="content", how="anti", maintain_order="left") if corrections.height else rows
-    for loose, strict in (("body", "copy"), ("link", "page")):
+    for loose, *strict in (("body", "copy"), ("link", "page", "day")):
         repeats, earlier = _repeats(standing, loose, strict, start).to_numpy().T
         firsts[repeats] = np.minimum(firsts[repeats], earlier)
     places = rows.select("content", "row")
@@ -64,17 +68,17 @@ def first_copies(
     )
 
 
-def _repeats(rows: pl.DataFrame, loose: str, strict: str, start: int) -> pl.DataFrame:
-    """Pair each `row` from the start on with the first that has its loose hash, or for a notice its strict one too."""
+def _repeats(rows: pl.DataFrame, loose: str, strict: list[str], start: int) -> pl.DataFrame:
+    """Pair each `row` from the start on with the first that has its loose hash, and for a notice the strict values."""
     row, hashes, same = pl.col("row"), pl.col(loose), ("outlet", loose)
-    related = rows.select("row", "outlet", "partition", loose, strict).drop_nulls(loose)
+    related = rows.select("row", "outlet", "partition", loose, *strict).drop_nulls(loose)
     if start:
         related = related.filter(hashes.is_in(hashes.filter(row >= start).implode()))
     # Counting headlines only up to the partition's end keeps later articles from changing earlier partitions.
     shared = related.filter(hashes.is_duplicated())
-    shared = shared.with_columns(headlines=pl.col(strict).is_first_distinct().cum_sum().over(same))
+    shared = shared.with_columns(headlines=pl.col(strict[0]).is_first_distinct().cum_sum().over(same))
     notice = pl.col("headlines").max().over(*same, "partition") >= NOTICE_HEADLINES
-    first = pl.when(notice).then(row.first().over(*same, strict)).otherwise(row.first().over(same))
+    first = pl.when(notice).then(row.first().over(*same, *strict)).otherwise(row.first().over(same))
     return shared.select(row, first=first).filter(row >= start)
 
 

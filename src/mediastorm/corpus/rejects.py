@@ -30,9 +30,11 @@ _REMEDIES = {
 }
 
 
-def unseen(parts: list[pl.LazyFrame], held: pl.LazyFrame, by_place: bool = False) -> list[pl.LazyFrame]:
-    """Leave out the rejects that are held already, from whatever folder. `by_place`, the row and the reason tell."""
-    keys = [pl.col("row"), pl.col("reason"), *(() if by_place else (FILE_NAME, pl.col("record").hash()))]
+def unseen(parts: list[pl.LazyFrame], held: pl.LazyFrame, restated: bool = False) -> list[pl.LazyFrame]:
+    """Leave out the rejects that are held already. A `restated` one may have new fields, so its longest text tells."""
+    texts = pl.col("record").str.extract_all(r'"(?:[^"\\]|\\.)*"[,}]').list.eval(pl.element().str.head(-1))
+    longest = texts.list.get(texts.list.eval(pl.element().str.len_bytes()).list.arg_max(), null_on_oob=True)
+    keys = [pl.col("row"), pl.col("reason"), *((longest.hash(),) if restated else (FILE_NAME, pl.col("record").hash()))]
     seen = held.select(pl.struct(keys).hash()).collect(engine="streaming").to_series() if parts else pl.Series()
     return [part.filter(~pl.struct(keys).hash().is_in(seen.implode())) for part in parts]
 

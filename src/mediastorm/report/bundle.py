@@ -58,6 +58,8 @@ def write_bundle(source: Source, edits: Mapping[str, str], file: Path) -> None:
     readme = [
         README.format(flags=flags),
         *[f"First copy {' and '.join(edits)} into a new folder named study.\n"] * bool(edits),
+        *["Some articles were corrected: run the first input, and `update` with the others in their order.\n"]
+        * bool(source.manifest.corrected),
     ]
     inputs = [
         replace(origin, file=origin.file and PurePosixPath(origin.file).name) for origin in source.manifest.inputs

@@ -24,7 +24,7 @@ EDITS = "edits.toml"
 BROUGHT_ANCHORS = "anchors.jsonl"  # from a bundle, for the ids in its edits
 LOCK = "study.lock"
 WORK = "work"  # what only makes a rerun fast, which may be deleted
-_OURS = re.compile(r".*-[0-9a-f]{32}\.(parquet|arrays|memo|partial)")
+_OURS = re.compile(r".*-[0-9a-f]{32}\.(parquet|arrays|memo|partial|damaged)")
 
 StrPath = str | os.PathLike[str]
 
@@ -130,9 +130,9 @@ def stage_key(module: str, *ingredients: object) -> str:
 
 
 def _clear_damaged(manifest: Manifest) -> None:
-    """Take away the files that were cut short, so that the stages make them again. Articles are only set aside."""
+    """Take away the files that were cut short, so that the stages make them again. Articles wait until then."""
     for file in [*(manifest.path / DATA).iterdir(), *(manifest.path / WORK).iterdir()]:
-        if _OURS.fullmatch(file.name) and not is_whole(file):
+        if _OURS.fullmatch(file.name) and file.suffix != ".damaged" and not is_whole(file):
             if file in manifest.partition_files():
                 file.replace(file.with_suffix(".damaged"))
             else:

@@ -32,7 +32,7 @@ class Origin:
     file: str | None = None  # its absolute path
     bytes: int | None = None
     frame_rows: int | None = None
-    added: bool = False  # by an update
+    added: bool = False  # by an update, or by a run after one
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class PartitionEntry:
 class Manifest:
     path: Path  # the study's folder, which the file itself does not name
     versions: Mapping[str, str] = field(default_factory=installed_versions)
+    source_xxh3_64: str = ""  # of the code that wrote the report
     settings: Settings = field(default_factory=Settings)
     until: Until | None = None
     language: str = "none"
@@ -73,6 +74,8 @@ class Manifest:
             record["versions"]["mediastorm"]
             if record["format_version"] <= format_version():
                 return cls.of(path, record)
+        except InputError as error:
+            raise InputError(f"{path / MANIFEST}: {error}") from None
         except (OSError, ValueError, TypeError, KeyError):
             if any(path.glob(f"{DATA}/articles-*.parquet")):
                 raise InputError(

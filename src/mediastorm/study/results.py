@@ -87,7 +87,9 @@ class Study:
 
     @property
     def _last_day(self) -> dt.date:
-        last: dt.date = self._stored.scan("index").select(pl.last("day")).collect().item()
+        last: dt.date = (
+            self._stored.scan("index").filter(pl.col("first_copy").is_null()).select(pl.last("day")).collect().item()
+        )
         return last
 
     def table(self, name: str, by: str | None = None) -> pl.DataFrame:

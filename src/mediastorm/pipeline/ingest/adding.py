@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from mediastorm.corpus import rejects
-from mediastorm.corpus.corrections import Changed, edition_of
+from mediastorm.corpus.corrections import Changed, compare
 from mediastorm.corpus.inputs import SMALLEST_COPY_BYTES, Input
 from mediastorm.pipeline.ingest.partitions import Settled, store
 from mediastorm.pipeline.ingest.pending import CONTENT, PendingArticles, days_of
@@ -38,21 +38,12 @@ def add_articles(
     with folder.scratch() as spill:
         pending = PendingArticles()
         for group in filter(None, (rewritten, others)):
-            read, whole = read_pending(group, reading, spill, workers, partial=True), False
-            held = (
-                corpus.index.join(before, on="content", how="anti", maintain_order="left")
-                if before.height
-                else corpus.index
-            )
-            if read.indexes and (
-                edition := edition_of(held, index := pl.concat(read.indexes), group is rewritten, changed)
-            ):
-                still_replaced = corrections.join(index, on="content", how="anti")
-                corrections, whole = (
-                    pl.concat([still_replaced, edition.corrections]).unique("content", keep="first"),
-                    edition.whole,
+            read, restates = read_pending(group, reading, spill, workers, partial=True), False
+            if read.indexes:
+                corrections, restates = _corrected(
+                    corpus.index, corrections, pl.concat(read.indexes), group is rewritten, changed
                 )
-            read.rejects = rejects.unseen(read.rejects, scan_rejects(corpus.rejects_files), by_place=whole)
+            read.rejects = rejects.unseen(read.rejects, scan_rejects(corpus.rejects_files), restates)
             pending.take(read)
         corpus, manifest = _merged(folder, corpus, pending, before, corrections, workers)
     added = (replace(origin, added=True) for _, origin in (*rewritten, *others))
@@ -65,11 +56,28 @@ def _unread(given: Given, earlier: Sequence[Origin]) -> tuple[Given, Given]:
     hashes, rewritten, others = {origin.xxh3_128 for origin in earlier}, [], []
     for source, origin in given:
         if isinstance(source, Path) and source.resolve() in latest:
-            rewritten += [(source, origin)] * (latest[source.resolve()] != origin.xxh3_128)
+            if latest[source.resolve()] != origin.xxh3_128:
+                rewritten.append((source, origin))
         elif origin.xxh3_128 not in hashes or (origin.bytes or 0) < SMALLEST_COPY_BYTES:
             others.append((source, origin))
         hashes.add(origin.xxh3_128)
     return rewritten, others
+
+
+def _corrected(
+    index: pl.DataFrame, earlier: pl.DataFrame, given: pl.DataFrame, same_place: bool, changed: Changed | None
+) -> tuple[pl.DataFrame, bool]:
+    """Return all corrections so far, and whether the input restates the study's articles.
+
+    An old version counts again only if the user says so, or if a file that was corrected in place is changed back.
+    """
+    reversible = (pl.col("in_place") & same_place) | (changed == "corrections")
+    kept = earlier.filter(~(reversible & _CONTENT.is_in(given["content"].implode())))
+    if (given := given.join(kept, on="content", how="anti")).is_empty():
+        return earlier, True
+    held = index.join(earlier, on="content", how="anti", maintain_order="left") if earlier.height else index
+    found = compare(held, given, same_place, changed)
+    return pl.concat([kept, found.corrections.with_columns(in_place=same_place)]), found.restates
 
 
 def _merged(
@@ -83,12 +91,13 @@ def _merged(
     """Store the new articles, and the new values of known ones. Partitions before the first change stay as they are."""
     index = corpus.index
     known = index.filter(_CONTENT.is_in(pl.concat([each["content"] for each in (index[:0], *given.indexes)]).implode()))
-    is_known, state = _CONTENT.is_in(known["content"].implode()), _CONTENT ^ pl.col("others")
+    is_known, state = _CONTENT.is_in(known["content"].implode()), pl.struct("content", "others").hash()
     new, amended = given.only(~is_known), given.only(is_known & ~state.is_in(known.select(state).to_series().implode()))
     recounted = index.join(pl.concat([before, corrections]).unique(keep="none"), on="content", how="semi")
     first_day = pl.concat(each["day"] for each in (index[-1], recounted, *new.indexes, *amended.indexes)).sort()[0]
     first = int(np.searchsorted(corpus.starts, max(index["day"].search_sorted(first_day, "right") - 1, 0), "right")) - 1
 
+    # An amended row's `others` has to change, so that its partition gets a new name and is written again.
     marks = pl.concat([index[:0].drop("first_copy"), *amended.indexes]).group_by("content").agg(mark=pl.sum("others"))
     for file, start, end in zip(
         corpus.partitions[first:], corpus.starts[first:], corpus.starts[first + 1 :], strict=False

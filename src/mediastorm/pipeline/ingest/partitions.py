@@ -73,7 +73,7 @@ def store(
         del tables["corrections"]
     manifest = Manifest(
         folder.path,
-        articles_xxh3_128=xxhash.xxh3_128_hexdigest(index["content"].to_numpy().tobytes()),
+        articles_xxh3_128=articles_hash(index["content"]),
         partitions=tuple(map(PartitionEntry, (file.name for file in files), np.diff(starts).tolist())),
         corrected=changes.height,
         rejects=tuple(
@@ -83,6 +83,10 @@ def store(
     corpus = Corpus.of(manifest)
     vars(corpus)["index"] = index  # spares reading it back
     return corpus, manifest
+
+
+def articles_hash(contents: pl.Series) -> str:
+    return xxhash.xxh3_128_hexdigest(contents.to_numpy().tobytes())
 
 
 def index_of(pending: PendingArticles, settled: Settled) -> tuple[pl.DataFrame, Array]:

@@ -1,5 +1,6 @@
 """Making a study's store of articles whole again, after a file of it was lost or cut short."""
 
+import contextlib
 import datetime as dt
 import logging
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from mediastorm.corpus import rejects
 from mediastorm.corpus.duplicates import NO_CORRECTIONS
 from mediastorm.corpus.reading import Batch
 from mediastorm.errors import InputError
-from mediastorm.pipeline.ingest.partitions import Settled, store
+from mediastorm.pipeline.ingest.partitions import Settled, articles_hash, store
 from mediastorm.pipeline.ingest.pending import PendingArticles, gather
 from mediastorm.pipeline.ingest.reading import Given, read_pending
 from mediastorm.settings import Reading
@@ -21,7 +22,6 @@ from mediastorm.storage.files import scan_table
 from mediastorm.storage.folder import Folder
 from mediastorm.storage.manifest import Manifest
 from mediastorm.storage.origins import described
-from mediastorm.wording import count
 from mediastorm.workers import Workers
 
 
@@ -33,15 +33,17 @@ def whole_corpus(folder: Folder, given: Given, reading: Reading, workers: Worker
     kept_rejects = [file for file in old.rejects_files() if file.exists()]
     settled = Settled(rejects=kept_rejects, corrections=corrections_of(old))
     with folder.scratch() as spill:
-        pending = gather(workers.progress.showing("Indexing", _intact_batches(old)), spill)
+        pending, amendments = gather(workers.progress.showing("Indexing", _intact_batches(old)), spill), None
         if not all(map(Path.exists, [*old.partition_files(), *old.rejects_files()])):
-            again = read_pending(_still_there(folder, given), reading, spill, workers, partial=True)
+            again = _read_again(folder, given, reading, spill, workers)
             again.rejects = (
                 [] if kept_rejects == old.rejects_files() else rejects.unseen(again.rejects, scan_rejects(kept_rejects))
             )
-            pending.take(again.only(_is_lost(old)))
+            copy, copies = pl.int_range(pl.len()).over("content"), _copies_held(old)
+            pending.take(again.only(_is_lost(old) & (copy < copies)))
+            amendments = again.only(_is_lost(old) & (copy >= copies) & (copies > 0)).parts
             _check_found(old, pending)
-        corpus, manifest = store(folder, pending, workers, settled)
+        corpus, manifest = store(folder, pending, workers, settled, amendments)
     folder.settle()
     return corpus, replace(manifest, inputs=old.inputs)
 
@@ -78,22 +80,35 @@ def _is_lost(manifest: Manifest) -> pl.Expr:
     return pl.any_horizontal(pl.col("day").is_null(), *lost)
 
 
-def _still_there(folder: Folder, given: Given) -> Given:
-    files = {Path(origin.file) for origin in folder.manifest.inputs if origin.file and Path(origin.file).is_file()}
-    return list(
-        {origin.xxh3_128: (source, origin) for source, origin in [*described(folder, [*files]), *given]}.values()
+def _read_again(folder: Folder, given: Given, reading: Reading, spill: Path, workers: Workers) -> PendingArticles:
+    """Read the study's inputs that are still there, in the order in which they came, and then the given ones."""
+    again, taken = PendingArticles(), {origin.file for _, origin in given}
+    files = dict.fromkeys(
+        Path(origin.file) for origin in folder.manifest.inputs if origin.file and origin.file not in taken
     )
+    earlier = [each for file in files if file.is_file() for each in described(folder, [file])]
+    for group, settings in ((earlier, folder.manifest.settings.reading), (given, reading)):
+        with contextlib.suppress(InputError):  # what is then lacking is said
+            again.take(read_pending(group, settings, spill, workers, partial=True))
+    return again
+
+
+def _copies_held(old: Manifest) -> pl.Expr:
+    """How many equal rows the study had of an article. With no index, all that are found are taken."""
+    if not old.file("index").exists():
+        return pl.len()
+    counts = scan_table(old.file("index")).filter(_is_lost(old)).group_by("content").len().collect()
+    return pl.col("content").replace_strict(counts["content"], counts["len"], default=0)
 
 
 def _check_found(old: Manifest, pending: PendingArticles) -> None:
-    found = pl.concat([NO_CORRECTIONS["content"], *(index["content"] for index in pending.indexes)])
-    lacking = old.articles - len(found)
-    if old.file("index").exists():
-        lacking = scan_table(old.file("index")).filter(~pl.col("content").is_in(found.implode())).collect().height
-    if lacking > 0:
+    found = (
+        pl.concat(pending.indexes).sort("date", "content")["content"] if pending.indexes else NO_CORRECTIONS["content"]
+    )
+    if articles_hash(found) != old.articles_xxh3_128:
         file = next(file for file in old.partition_files() if not file.exists())
         raise InputError(
-            f"{file} is missing or damaged, and the study's inputs no longer have {count(lacking, 'article')} of it.\n"
+            f"{file} is missing or damaged, and the study's inputs no longer have all of its articles.\n"
             "Restore it from a backup, or give `update` the files that have them. Failing that, save the others with "
             "`mediastorm export STUDY articles -o FILE.parquet`, and run that file into a new folder."
         )

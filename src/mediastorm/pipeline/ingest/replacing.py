@@ -13,7 +13,7 @@ from mediastorm.errors import InputError
 from mediastorm.pipeline.ingest.partitions import Settled, store
 from mediastorm.pipeline.ingest.pending import PendingArticles
 from mediastorm.pipeline.ingest.reading import read_pending
-from mediastorm.pipeline.ingest.repair import intact_index
+from mediastorm.pipeline.ingest.repair import corrections_of, intact_index
 from mediastorm.settings import Reading
 from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import save_table, scan_table
@@ -29,34 +29,29 @@ def replace_articles(
 ) -> tuple[Corpus, Manifest]:
     """Return the corpus of some inputs, and a manifest of it. Unchanged files are not read again."""
     given = described(folder, inputs)
-    origins, typed = (
-        tuple(origin for _, origin in given),
-        [str(source) for source in inputs if isinstance(source, Path)],
-    )
+    updated = any(origin.added for origin in folder.manifest.inputs)  # so it may hold the only copy of some articles
+    origins = tuple(replace(origin, added=updated) for _, origin in given)
+    typed = [str(source) for source in inputs if isinstance(source, Path)]
     receipt = folder.work(__name__, "ingest", reading, origins, sorted(typed), suffix="parquet")
-    if receipt.exists() and len(typed) == len(inputs):
+    if receipt.exists() and len(typed) == len(inputs) and not updated:
         manifest = Manifest.of(folder.path, json.loads(scan_table(receipt).collect().item()))
         if all(map(Path.exists, manifest.files())):
             return Corpus.of(manifest), manifest
     with folder.scratch() as spill:
         pending = read_pending(given, reading, spill, workers)
         warn_of_idle_filters(reading, pending.outlets)
-        _refuse_to_drop(folder, origins, pending)
-        corpus, manifest = store(folder, pending, workers, Settled())
+        if updated:
+            _refuse_to_drop(folder, origins, pending)
+        corpus, manifest = store(folder, pending, workers, Settled(corrections=corrections_of(folder.manifest)))
     manifest = replace(manifest, inputs=origins)
     save_table(receipt, pl.DataFrame({"manifest": [manifest.text()]}))
     return corpus, manifest
 
 
 def _refuse_to_drop(folder: Folder, origins: Sequence[Origin], pending: PendingArticles) -> None:
-    """A study that has been updated may hold the only copy of some articles."""
-    earlier, hashes = folder.manifest.inputs, {origin.xxh3_128 for origin in origins}
-    if not any(origin.added for origin in earlier) or all(origin.xxh3_128 in hashes for origin in earlier):
-        return
-    safe = [index["content"] for index in pending.indexes]
-    if corrections := folder.current("corrections"):
-        safe.append(scan_table(corrections).collect()["content"])
-    held = intact_index(folder.manifest)
+    if {origin.xxh3_128 for origin in folder.manifest.inputs} <= {origin.xxh3_128 for origin in origins}:
+        return  # though other reading settings can make other articles of them
+    held, safe = intact_index(folder.manifest), [index["content"] for index in pending.indexes]
     if days := held.filter(~pl.col("content").is_in(pl.concat([held["content"][:0], *safe]).implode()))[
         "day"
     ].to_list():
