@@ -87,8 +87,8 @@ def test_the_planted_storms_are_found_and_the_report_names_the_encoder(semantic,
 def test_the_opening_counts_as_much_as_the_whole(hashing, tmp_path):
     texts, encoder = pl.Series(["one two three four", "one two", "five"]), hashing()
     settings = Settings.of({"method": "semantic", "model": "mine", "opening_characters": 7})
-    with start_workers(1, False, encoder=encoder) as workers:
-        found = semantic_vectors(encode(tmp_path, [lambda: texts], settings, workers), texts, 7)
+    with start_workers(1, False) as workers:
+        found = semantic_vectors(encode(tmp_path, [lambda: texts], settings.neural, None, encoder, workers), texts, 7)
     whole, opening, short = unit(np.array(encoder.encode(texts.to_list())))
     assert found == pytest.approx(unit(np.array([whole + opening, opening, short])), abs=1e-3)
 
@@ -165,7 +165,9 @@ def test_two_encoder_objects_of_one_class_are_not_confused(semantic, news, hashi
         semantic(news(0), model=study.settings.neural.model)
 
 
-@pytest.mark.parametrize(("vectors", "message"), [(np.ones((2, 4)), "shape"), (np.full((30, 4), np.nan), "NaN")])
+@pytest.mark.parametrize(
+    ("vectors", "message"), [(np.ones((2, 4)), "shape"), (np.full((SAMPLE_TEXTS, 4), np.nan), "NaN")]
+)
 def test_an_encoders_bad_output_is_refused(semantic, news, hashing, vectors, message):
     encoder = hashing()
     encoder.encode = lambda _: vectors

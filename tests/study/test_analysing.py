@@ -102,7 +102,7 @@ def test_the_shares_of_a_searchs_hits_are_of_the_totals_or_unknown(month, tmp_pa
 
 
 def test_a_run_that_stops_at_storms_says_so(month, tmp_path):
-    with pytest.raises(InputError, match="without --until"):
+    with pytest.raises(InputError, match="with no --until"):
         run(month.head(50), tmp_path, until="storms").table("topics")
 
 

@@ -177,6 +177,17 @@ def test_a_collectors_overlapping_file_gives_what_a_fresh_run_does(news):
     assert_frame_equal(study.rejects, fresh.rejects)
 
 
+def test_a_corrected_study_is_mended_rerun_and_rescued_without_its_old_versions(news):
+    run_on(news)
+    study = update_with(corrected := news.with_columns(RETITLED))
+    study.manifest.file("stories").unlink()
+    study.export("articles", "saved.parquet")
+    assert pl.read_parquet("saved.parquet")["title"].is_in(corrected["title"].implode()).all()
+    study.manifest.partition_files()[0].unlink()
+    assert_counts_as_a_fresh_run(mediastorm.update("study", **QUICK), corrected)
+    assert_counts_as_a_fresh_run(run_on(corrected), corrected)
+
+
 def test_a_mistyped_date_or_outlet_leaves_no_trace_once_corrected(news):
     run_on(pl.concat([news[:-1], news[-1].with_columns(pl.col("date").dt.offset_by("1y"), outlet=pl.lit("typo"))]))
     study, fresh = update_with(news), run_on(news, "fresh.csv", "fresh")

@@ -28,7 +28,7 @@ from mediastorm.workers import Workers, start_workers
 
 SideTables = dict[str, pl.DataFrame]  # the user's tables besides the articles, by their names in a study
 LOSSES = {  # what a run cannot make again
-    "anchors": "Storm ids from before an update no longer lead anywhere.",
+    "anchors": "Storm ids from before an update are now unknown, so give today's in edits.toml.",
     **dict.fromkeys(("sweep", "survival"), "Run `mediastorm sweep STUDY` again."),
 }
 

@@ -46,7 +46,7 @@ def sweep(
     """
     opened = Study(study)
     if opened.manifest.until == "stories":
-        raise InputError(f"{opened.path} stopped at stories. Run it again without --until stories.")
+        raise InputError(f"{opened.path} stopped at stories. Run `mediastorm update STUDY`.")
     options = RunOptions(
         until=opened.manifest.until, threads=threads, scheduler=scheduler, encoder=encoder, progress=progress
     )

@@ -107,6 +107,8 @@ def additions(before: Study, study: Study) -> None:
     print(
         f"Added {count(articles, 'article')} from {count(files, 'new or changed file')}." if files else "No new file."
     )
+    if files and not articles and study.manifest.tables["index"] != before.manifest.tables["index"]:
+        print("Articles that the study had were brought up to date.")
     if (corrected := study.manifest.corrected - before.manifest.corrected) > 0:
         print(f"Of these, {corrected:,} took the place of an earlier version, which is kept but not counted.")
 

@@ -30,7 +30,7 @@ def deliver(manifest: Manifest, file: str | Path, write: Write, overwrite: bool 
             )
         if not (overwrite or (receipt.exists() and receipt.read_text() == file_hash(target))):
             raise InputError(
-                f"{target} is not an export of ours as we wrote it, so it was left alone. "
+                f"{target} has been changed since it was exported, or is no export, so it was left alone. "
                 "Give another name, or pass --overwrite."
             )
 

@@ -108,7 +108,7 @@ class Study:
         """Say why a table of the analyses was not made, and what would change that. None if it was made."""
         if name in self._stored or name in TABLES:
             return None
-        return self.note(name) or "The run stopped before the analyses. Run it again without --until."
+        return self.note(name) or "The last run did not make it. Run `mediastorm update STUDY`, with no --until."
 
     def note(self, name: str) -> str | None:
         """Say why part or all of a table of the analyses is missing."""

@@ -4,6 +4,7 @@ import logging
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from mediastorm.corpus.duplicates import article_ids
@@ -47,7 +48,7 @@ class StoredTables:
 
     def result(self, name: str) -> pl.DataFrame:
         if name not in self:
-            raise InputError(f"{self.path} stopped at stories. Run it again without --until stories.")
+            raise InputError(f"{self.path} stopped at stories. Run `mediastorm update STUDY`.")
         return self.held[name] if name in self.held else self.scan(name).collect()
 
     def scan(self, name: str) -> pl.LazyFrame:
@@ -59,7 +60,13 @@ class StoredTables:
 
     @property
     def corpus(self) -> Corpus:
-        self.check(self.manifest.of_articles().files())
+        self.check(
+            [
+                *self.manifest.partition_files(),
+                *self.manifest.rejects_files(),
+                *map(self.manifest.file, ("index", "sample")),
+            ]
+        )
         return self._corpus
 
     def intact_articles(self) -> pl.LazyFrame:
@@ -70,10 +77,19 @@ class StoredTables:
             intact = [file for file in self.manifest.partition_files() if is_whole(file)]
             if not intact:
                 raise
-        articles = stack([scan_table(file) for file in intact])
+        articles, more = stack([scan_table(file) for file in intact]), ""
+        if self.manifest.corrected and is_whole(self.manifest.file("index")):  # or a new run could count old versions
+            lengths = [partition.articles for partition in self.manifest.partitions]
+            kept = np.repeat([file in intact for file in self.manifest.partition_files()], lengths)
+            articles = articles.filter(
+                self.scan("index").select("first_copy").collect().to_series().filter(kept).is_null()
+            )
+            more = " Repeats and old versions of corrected articles are left out."
+        elif self.manifest.corrected:
+            more = " Old versions of corrected articles are among them."
         logging.getLogger("mediastorm").warning(
-            f"warning: {self.path} is damaged. These are {articles.select(pl.len()).collect().item():,} of its "
-            f"{self.manifest.articles:,} articles, without their ids, stories and storms."
+            f"warning: {self.path} is damaged. The export has {articles.select(pl.len()).collect().item():,} of its "
+            f"{self.manifest.articles:,} articles, and no ids, stories or storms.{more}"
         )
         return articles
 

@@ -31,7 +31,7 @@ def add_articles(
     """Return a study's corpus with the articles of some inputs, and a manifest of it."""
     given = described(folder, inputs)
     corpus, old = whole_corpus(folder, given, reading, workers)
-    rewritten, others = _unread(given, old.inputs)
+    rewritten, others = _unread(given, old.inputs, again=changed == "corrections")
     if not rewritten and not others:
         return corpus, old
     before = corrections = corrections_of(old)
@@ -50,15 +50,15 @@ def add_articles(
     return corpus, replace(manifest, inputs=(*old.inputs, *added))
 
 
-def _unread(given: Given, earlier: Sequence[Origin]) -> tuple[Given, Given]:
-    """Return the files that have been written anew at an earlier input's place, and the other unknown inputs."""
+def _unread(given: Given, earlier: Sequence[Origin], again: bool) -> tuple[Given, Given]:
+    """Return the files that have been written anew at an earlier input's place, and the other inputs to read."""
     latest = {Path(origin.file).resolve(): origin.xxh3_128 for origin in earlier if origin.file}
     hashes, rewritten, others = {origin.xxh3_128 for origin in earlier}, [], []
     for source, origin in given:
         if isinstance(source, Path) and source.resolve() in latest:
-            if latest[source.resolve()] != origin.xxh3_128:
+            if again or latest[source.resolve()] != origin.xxh3_128:
                 rewritten.append((source, origin))
-        elif origin.xxh3_128 not in hashes or (origin.bytes or 0) < SMALLEST_COPY_BYTES:
+        elif again or origin.xxh3_128 not in hashes or (origin.bytes or 0) < SMALLEST_COPY_BYTES:
             others.append((source, origin))
         hashes.add(origin.xxh3_128)
     return rewritten, others

@@ -60,7 +60,7 @@ def store(
         jobs.append((file, on_days(pending.parts, days), on_days(amendments or [], days), compression))
     files = [*settled.partitions, *workers.building("Storing articles", _write_partition, jobs)]
 
-    changes = settled.corrections.sort(pl.all())
+    changes = settled.corrections.join(index, on="content", how="semi").sort(pl.all())
     tables = {
         name: folder.table(__name__, name, *files, changes.write_csv()) for name in ("index", "sample", "corrections")
     }

@@ -53,8 +53,9 @@ def corrections_of(manifest: Manifest) -> pl.DataFrame:
         return NO_CORRECTIONS
     if not (file := manifest.file("corrections")).exists():
         raise InputError(
-            f"{file}, which says which articles were corrected, is missing or damaged. Restore it from a backup, or "
-            "run the corrected files into a new folder."
+            f"{file}, which says which articles were corrected, is missing or damaged. Restore it from a backup. "
+            "Failing that, run `mediastorm export STUDY articles -o FILE.parquet`, and run its rows that have no "
+            "duplicate_of into a new folder."
         )
     return scan_table(file).collect()
 
@@ -105,7 +106,11 @@ def _check_found(old: Manifest, pending: PendingArticles) -> None:
     found = (
         pl.concat(pending.indexes).sort("date", "content")["content"] if pending.indexes else NO_CORRECTIONS["content"]
     )
-    if articles_hash(found) != old.articles_xxh3_128:
+    complete = articles_hash(found) == old.articles_xxh3_128
+    if old.file("index").exists():  # old versions of corrected articles can be done without
+        spared = pl.concat([found, corrections_of(old)["content"]]).implode()
+        complete = scan_table(old.file("index")).select(pl.col("content").is_in(spared).all()).collect().item()
+    if not complete:
         file = next(file for file in old.partition_files() if not file.exists())
         raise InputError(
             f"{file} is missing or damaged, and the study's inputs no longer have all of its articles.\n"

@@ -51,10 +51,11 @@ def replace_articles(
 def _refuse_to_drop(folder: Folder, origins: Sequence[Origin], pending: PendingArticles) -> None:
     if {origin.xxh3_128 for origin in folder.manifest.inputs} <= {origin.xxh3_128 for origin in origins}:
         return  # though other reading settings can make other articles of them
-    held, safe = intact_index(folder.manifest), [index["content"] for index in pending.indexes]
-    if days := held.filter(~pl.col("content").is_in(pl.concat([held["content"][:0], *safe]).implode()))[
-        "day"
-    ].to_list():
+    held, safe = (
+        intact_index(folder.manifest),
+        [each["content"] for each in (corrections_of(folder.manifest), *pending.indexes)],
+    )
+    if days := held.filter(~pl.col("content").is_in(pl.concat(safe).implode()))["day"].to_list():
         raise InputError(
             f"{folder.path} has been updated, and holds {count(len(days), 'article')} from {min(days)} to {max(days)} "
             "that these inputs lack. This run would drop them.\n"
