@@ -32,7 +32,7 @@ def check(inputs: object, *, totals: object = None, config: str | Path | None = 
     true_output = None if totals is None else read_totals(totals, chosen.reading)
     pending = gather(map(noted, read_articles(find_inputs(inputs), chosen.reading)), None)
     warn_of_idle_filters(chosen.reading, pending.outlets)
-    census, sample = Census(index_of(pending, Settled())[0]), pending.sample()
+    census, sample = Census(*index_of(pending, Settled())), pending.sample()
     shares = shares_of(census, sample, true_output, chosen.storms, chosen.lexical.language or language_in(sample))
     return replace(
         shares.audit(

@@ -26,7 +26,16 @@ from mediastorm.vectors.neural.choosing import Encoder
 from mediastorm.vectors.neural.folds import deal
 from mediastorm.workers import start_workers
 
-MADE_COLUMNS = ("article_id", "duplicate_of", "story_id", "storm_id", "day", "has_time", "outlet_as_given")
+MADE_COLUMNS = (
+    "article_id",
+    "duplicate_of",
+    "story_id",
+    "storm_id",
+    "storm_score",
+    "day",
+    "has_time",
+    "outlet_as_given",
+)
 
 
 def evaluate(

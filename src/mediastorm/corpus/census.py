@@ -7,11 +7,13 @@ import numpy as np
 import polars as pl
 
 from mediastorm.arrays import Array, numbered
+from mediastorm.corpus.duplicates import first_texts
 
 
 @dataclass(frozen=True)
 class Census:
-    articles: pl.DataFrame  # with day, outlet, outlet_as_given, and a repeat's first_copy
+    articles: pl.DataFrame  # an index: with day, outlet, outlet_as_given, fingerprints, and a repeat's first_copy
+    starts: Array  # the row with which each partition starts
 
     @cached_property
     def counted(self) -> Array:
@@ -32,6 +34,14 @@ class Census:
     def outlets(self) -> Array:
         """Each counted article's place among the names."""
         return np.asarray(numbered(self.articles["outlet"].gather(self.counted), self.names))
+
+    @cached_property
+    def originals(self) -> Array:
+        """For each counted article, the place among those of the first with its text."""
+        partitions = np.searchsorted(self.starts, self.counted, "right")
+        return first_texts(
+            self.articles.select("outlet", "body", "copy")[self.counted].with_columns(partition=partitions)
+        )
 
     @cached_property
     def daily(self) -> pl.DataFrame:

@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 import xxhash
 
+from mediastorm.arrays import Array
+
 SHORTEST_BODY_BYTES = 80  # a shorter body makes a repeat only together with the same headline
 NOTICE_HEADLINES = 4  # under this many headlines, a body is a notice such as a paywall's, and a link is a section's
 NO_CORRECTIONS = pl.DataFrame(schema={"content": pl.UInt64, "replaced_by": pl.UInt64, "in_place": pl.Boolean})
@@ -66,6 +68,19 @@ def first_copies(
     return (
         pl.repeat(None, len(firsts), dtype=pl.UInt32, eager=True).scatter(repeats, firsts[repeats]).alias("first_copy")
     )
+
+
+def first_texts(index: pl.DataFrame) -> Array:
+    """Return for each article the row of the first with its text, at any outlet. `index` is as for `first_copies`."""
+    names = index["outlet"].unique()
+    outlets = index["outlet"].replace_strict(names, outlet_hash(names), return_dtype=pl.UInt64)
+    texts = index.select(pl.col("body", "copy") ^ outlets, "partition", outlet=0).with_row_index("row")
+    firsts, (copies, earlier) = (
+        np.arange(index.height, dtype=np.int32),
+        _repeats(texts, "body", ["copy"], 0).to_numpy().T,
+    )
+    firsts[copies] = earlier
+    return firsts[firsts]
 
 
 def _repeats(rows: pl.DataFrame, loose: str, strict: list[str], start: int) -> pl.DataFrame:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import xxhash
 
@@ -24,6 +25,7 @@ class Partition:
     file: Path
     rows: Array
     days: Array
+    distinct: Array  # whether each is the first with its text
     contents: bytes  # what identifies them
 
     def read(self, *columns: str | pl.Expr) -> pl.DataFrame:
@@ -46,6 +48,7 @@ class Run:
         for number, file in enumerate(corpus.partitions):
             own = slice(*corpus.counted_starts[number : number + 2])
             rows, days = corpus.counted[own] - corpus.starts[number], corpus.census.days[own]
-            contents = xxhash.xxh3_128_digest(corpus.contents[own].tobytes() + days.tobytes())
-            partitions.append(Partition(file, rows, days, contents))
+            distinct = corpus.census.originals[own] == np.arange(own.start, own.stop)
+            contents = xxhash.xxh3_128_digest(corpus.contents[own].tobytes() + days.tobytes() + distinct.tobytes())
+            partitions.append(Partition(file, rows, days, distinct, contents))
         return partitions

@@ -107,6 +107,7 @@ def _edited_tables(finder: StormFinder, found: dict[str, Path], editor: Editor, 
             "novelty": pl.lit(None, pl.Float64),
             "failed": pl.lit(None, pl.String),
             "why": pl.lit(None, pl.String),
+            "marginal": pl.lit(False),
         }
         table = named(
             Verdicts(measure(groups, finder.coverage, settings.storms).with_columns(**unknown), groups), finder.news
@@ -120,6 +121,8 @@ def _edited_tables(finder: StormFinder, found: dict[str, Path], editor: Editor, 
         pl.select(storm_id=pl.lit(name), is_storm=True, row=pl.Series(finder.run.corpus.counted[rows]))
         for name, rows in editor.storms.items()
     ]
+    scores = members.filter("is_storm").select("row", "score")  # an article that an edit brings in has none
+    kept = [part.join(scores, on="row", how="left", maintain_order="left") for part in kept]
     others = members.filter(~pl.col("is_storm") | storm_id.is_in(editor.dropped)).with_columns(is_storm=False)
     save_table(tables["members"], pl.concat([*kept, others.filter(~storm_id.is_in(reshaped))]))
     save_table(tables["storms"], storms.sort("start", "peak", maintain_order=True))

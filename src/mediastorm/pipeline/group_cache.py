@@ -23,12 +23,16 @@ class GroupCache:
     """Unlike a study's other files, this one is replaced: its keys say what still holds."""
 
     file: Path
-    news: News
     versions: Array  # of the news up to each day
     used: list[pl.DataFrame] = field(default_factory=list)
 
     def recall(
-        self, work_out: Callable[..., pl.DataFrame], groups: sparse.csr_array, last_days: Array, *columns: Array
+        self,
+        work_out: Callable[..., pl.DataFrame],
+        groups: sparse.csr_array,
+        news: News,
+        last_days: Array,
+        *columns: Array,
     ) -> pl.DataFrame:
         """Return a row for each group. Those that are new come from `work_out(groups, news, *columns)`.
 
@@ -45,7 +49,7 @@ class GroupCache:
         )
         new = (~keys.is_in(found[0]["key"].implode())).arg_true().to_numpy() if found else np.arange(len(keys))
         if len(new) or not found:
-            news = self.news.until(int(last_days[new].max())) if len(new) else self.news
+            news = news.until(int(last_days[new].max())) if len(new) else news
             asked = groups[new]
             asked.resize(len(new), len(news.coverage.days))
             found.append(work_out(asked, news, *(column[new] for column in columns)).with_columns(keys[new]))

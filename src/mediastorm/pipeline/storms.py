@@ -1,9 +1,12 @@
 """The stages from a study's stories to its storms."""
 
 import functools
+import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from scipy import sparse
@@ -15,10 +18,12 @@ from mediastorm.pipeline.stories.method import Grouping
 from mediastorm.settings import Settings, Surges
 from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import load, save, save_table, scan_table
+from mediastorm.storage.folder import key
 from mediastorm.storage.shares import Shares
 from mediastorm.storms.coverage import Coverage, groups_of
-from mediastorm.storms.following import Follow, follow_seeds, last_days_followed
+from mediastorm.storms.following import Follow, Step, afresh, follow_seeds, last_days_followed
 from mediastorm.storms.matters import Matters
+from mediastorm.storms.membership import score_matters
 from mediastorm.storms.news import News
 from mediastorm.storms.rules import RULES
 from mediastorm.storms.rules.rule import Verdicts
@@ -27,6 +32,7 @@ from mediastorm.vectors.sparse import Vectors
 from mediastorm.vectors.store import VectorStore
 
 STORM_TABLES = ("storms", "candidates", "members")
+SCORE_DECIMALS = 3
 
 
 @dataclass(frozen=True)
@@ -55,9 +61,11 @@ class StormFinder:
     def news(self) -> News:
         corpus, loaders = self.run.corpus, [functools.partial(load, file, Vectors) for file in self.stories.vectors]
         vectors = VectorStore(loaders, corpus.counted_starts, self.run.workers.executor) if loaders else None
-        return News(self.coverage, vectors, self.run.language, lambda rows: corpus.headlines(corpus.counted[rows]))
+        return News(
+            self.coverage, vectors, self.run.language, lambda rows: corpus.headlines(corpus.counted[rows]), corpus.hours
+        )
 
-    def verdicts(self, settings: Settings, follow: Follow = follow_seeds) -> Verdicts:
+    def verdicts(self, settings: Settings, follow: Follow = afresh) -> Verdicts:
         rule, file = RULES[settings.storms.rule], self._matters_file(settings)
         if file.exists():
             matters = load(file, Matters)
@@ -77,24 +85,23 @@ class StormFinder:
         if all(map(Path.exists, tables.values())):
             return tables
         for _ in self.run.workers.progress.showing("Finding storms", [None]):
-            own = [partition.contents for partition in self.run.partitions]
-            own = [
-                contents + file.name.encode() for contents, file in zip(own, self.stories.vectors, strict=False)
-            ] or own
-            versions = day_versions(self.news, self.run.corpus.counted_starts, own)
-            followed, labelled = (
-                GroupCache(cache_file(step), self.news, versions) for step in ("followed", "labelled")
-            )
+            parts = itertools.zip_longest(self.run.partitions, self.stories.vectors)
+            identities = [key(partition.contents, vectors).encode() for partition, vectors in parts]
+            versions = day_versions(self.news, self.run.corpus.counted_starts, identities)
+            steps = (follow_seeds, score_matters, label_groups)
+            caches = {step: GroupCache(cache_file(step.__name__), versions) for step in steps}
             # The user's coding is no part of a key.
-            verdicts = self.verdicts(
-                settings, functools.partial(_follow, followed) if self.stories.vectors else follow_seeds
-            )
-            table = named(verdicts, self.news, functools.partial(_label, labelled))
-            for cache in (followed, labelled):
+            verdicts = self.verdicts(settings, functools.partial(_follow, caches) if self.stories.vectors else afresh)
+            table = named(verdicts, self.news, functools.partial(_label, caches[label_groups]))
+            for cache in caches.values():
                 self.run.folder.meanwhile(cache.save)
         is_storm = pl.col("failed").is_null()
-        members = table.select("storm_id", is_storm=is_storm)[groups_of(verdicts.members)]
-        save_table(tables["members"], members.with_columns(row=self.run.corpus.counted[verdicts.members.indices]))
+        members = table.select("storm_id", is_storm=is_storm, scored=verdicts.table["scored"])[
+            groups_of(verdicts.members)
+        ]
+        scores = pl.when("scored").then(pl.Series(verdicts.members.data, dtype=pl.Float64).round(SCORE_DECIMALS))
+        rows = self.run.corpus.counted[verdicts.members.indices]
+        save_table(tables["members"], members.with_columns(row=rows, score=scores).drop("scored"))
         save_table(tables["storms"], table.filter(is_storm).drop("failed", "why"))
         save_table(tables["candidates"], table.filter(~is_storm).sort("articles", descending=True, maintain_order=True))
         return tables
@@ -111,15 +118,17 @@ def coverage_of(corpus: Corpus, stories: Path, shares: Shares) -> Coverage:
         days = totals["day"].cast(pl.Int32)
         first_day = min(first_day, days.to_numpy().min().item())
         totals = totals.with_columns(days - first_day, outlet=numbered(totals["outlet"], census.names))
-    return Coverage.of(census.days - first_day, census.outlets, story, first_day, totals, shares.unknown)
+    return Coverage.of(
+        census.days - first_day, census.outlets, story, first_day, totals, shares.unknown, census.originals
+    )
 
 
-def _follow(cache: GroupCache, seeds: sparse.csr_array, news: News, settings: Surges) -> Matters:
-    def work_out(some: sparse.csr_array, until: News) -> pl.DataFrame:
-        return follow_seeds(some, until, settings).table()
-
-    return Matters.of_table(cache.recall(work_out, seeds, last_days_followed(seeds, news.coverage)), seeds.shape[1])
+def _follow(
+    caches: Mapping[Any, GroupCache], step: Step, groups: sparse.csr_array, news: News, settings: Surges
+) -> pl.DataFrame:
+    last_days = last_days_followed(groups, news.coverage)
+    return caches[step].recall(lambda some, until: step(some, until, settings), groups, news, last_days)
 
 
 def _label(cache: GroupCache, members: sparse.csr_array, news: News, is_storm: Array) -> pl.DataFrame:
-    return cache.recall(label_groups, members, last_days_labelled(members, news.coverage), is_storm)
+    return cache.recall(label_groups, members, news, last_days_labelled(members, news.coverage), is_storm)

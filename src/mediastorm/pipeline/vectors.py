@@ -86,7 +86,10 @@ def vectorise(run: Run, dilution: int = 1) -> list[Path]:
     workers.build(
         "Weighing terms",
         _weigh,
-        ((vectors[number], counts[number], days[number], tally, lexical, dilution) for number, tally in others),
+        (
+            (vectors[number], counts[number], days[number], partitions[number].distinct, tally, lexical, dilution)
+            for number, tally in others
+        ),
     )
     return vectors
 
@@ -131,9 +134,11 @@ def _count(
     )
     blank_boilerplate(texts, passages, earlier_keys, days, lexical.boilerplate_articles)
     counts = count_terms(without_straddlers(split_words(texts), days, language), language)
-    save(tally, Tally.of(counts))
+    save(tally, Tally.of(counts, recent[-1][1].distinct))
     save(target, counts)
 
 
-def _weigh(target: Path, counts: Path, days: Array, others: Tally, lexical: Lexical, dilution: int) -> None:
-    save(target, weigh(load(counts, Vectors), days, others, lexical.top_terms, dilution))
+def _weigh(
+    target: Path, counts: Path, days: Array, distinct: Array, others: Tally, lexical: Lexical, dilution: int
+) -> None:
+    save(target, weigh(load(counts, Vectors), days, others, lexical.top_terms, dilution, distinct))

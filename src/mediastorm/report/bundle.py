@@ -18,7 +18,18 @@ from mediastorm.report.figures import FIGURES, draw
 from mediastorm.report.methods import methods
 from mediastorm.report.source import Source, without_text
 
-ARTICLE_COLUMNS = ("article_id", "date", "day", "has_time", "outlet", "url", "duplicate_of", "story_id", "storm_id")
+ARTICLE_COLUMNS = (
+    "article_id",
+    "date",
+    "day",
+    "has_time",
+    "outlet",
+    "url",
+    "duplicate_of",
+    "story_id",
+    "storm_id",
+    "storm_score",
+)
 ROWS = {
     "articles": "a usable input row",
     "rejects": "any other input row, by its place in its file",

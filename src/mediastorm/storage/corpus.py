@@ -45,7 +45,7 @@ class Corpus:
 
     @cached_property
     def census(self) -> Census:
-        return Census(self.index)
+        return Census(self.index, self.starts)
 
     @property
     def counted(self) -> Array:
@@ -59,6 +59,11 @@ class Corpus:
     def contents(self) -> Array:
         """Each counted article's hash."""
         return np.asarray(self.index["content"].to_numpy()[self.counted])
+
+    @cached_property
+    def hours(self) -> Array:
+        """Each counted article's time, in hours since 1970."""
+        return np.asarray(self.index["date"].dt.epoch("s").to_numpy()[self.counted] / 3600)
 
     def rejects(self) -> pl.DataFrame:
         """Return the file, row and reason of each."""

@@ -29,17 +29,52 @@ ROUNDS = 2  # the second signature, taken from all that the first found, covers 
 
 # Onset and end
 CLEAR_MATCH = 0.7  # only articles at this share of the typical score set a matter's dates
-BROAD_MATCH = 0.45  # a match under this share of the typical breadth is narrow
 USUAL_FACTOR = 4  # a matter is in the news while it runs at this many times its quietest level,
 STRAY_ARTICLES = 0.5  # and this many articles a day more, so that a chance match extends nothing,
 ALWAYS_SHARE = 0.25  # or else at this share of its peak
 SHRINK_ARTICLES = 100  # an outlet's interest in a matter is its own only once it has published about this much
 NEARLY = 0.8  # a matter that nearly rises keeps its articles, which would else be pressed into a storm
 
+# Membership
+POOL_TERMS = 40
+POOL_LIKENESS = 0.3  # to the centroid, as a share of the members' mean, at which an article is looked at
+POOL_FACTOR = 3  # a pool holds this many times a matter's articles,
+POOL_EXTRA_ARTICLES = 200  # and this many more
+LANDMARKS = 500
+NEIGHBOURS = 10
+MARGIN_DAYS = 3  # how far before or after its matches a matter can gain articles
+CONFIDENT_SCORE = 0.8  # only such an article opens a storm, or is an outlet's first
+
+# A sudden happening
+JUMP_HOURS = 12  # its coverage in this many hours
+LEAD_UP_HOURS = 72  # runs at a multiple of the rate in this many before,
+SUDDEN_FACTOR = 8  # which is this or more
+RUN_UP_SHARE = 0.35  # and all that came earlier is no more than this share of its first two days
+FIRST_REPORT_HOURS = 6  # how long before the rush its first report can come
+
+# Mixes
+SPLIT_PROBABILITY = 0.65  # a wrong split costs more than a missed one
+FEWEST_TO_SPLIT = 30
+SPLIT_ARTICLES = 120  # from which a cut is found
+SHARED_TERMS = 2
+SMALLEST_HALF = 0.15
+
+# Slices of one matter
+COMMON_SHARE = 0.6  # a term is a matter's own if this share of its articles has it
+UMBRELLA_MATTERS = 3  # a term that is this many matters' own,
+UMBRELLA_SHARE = 0.3  # or is in this share of all articles,
+UMBRELLA_FACTOR = 4  # and runs at this many times its usual level
+UMBRELLA_DAYS = 21  # for this long, names one matter
+UMBRELLA_SIDE_DAYS = 10  # needed to read its level before or after
+
 # The test
 TOGETHER_WINDOWS = 3  # outlets in storm mode within this many consecutive windows are in it at once
 EDGE_DAYS = 2  # a storm is cut off if fewer days than this have articles
 EDGE_REACH_DAYS = 14  # among this many before it, or after it
+OPENING_DAYS = 2  # an onset is sudden if one of these first days
+SUDDEN_OPENING = 0.5  # has this share of the articles of the peak
+FEW_ARTICLES = 3  # a storm is marginal if losing these would undo it,
+FIRM_FACTOR = 1.1  # or if it does not pass the thresholds of rise and novelty by this much
 LISTED_ARTICLES = 10  # a smaller group is a candidate only if it was large for its corpus
 
 # Labels

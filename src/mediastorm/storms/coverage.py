@@ -9,6 +9,7 @@ from scipy import sparse
 
 from mediastorm.arrays import Array
 from mediastorm.storms.constants import REACH_DAYS
+from mediastorm.storms.copies import voices_of
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Coverage:
     output: sparse.csr_array  # articles by day and outlet, for reading curves against
     known_output: pl.DataFrame  # the `articles` of each `outlet` and `day`, for outlets whose whole output is known
     shares_unknown: bool  # the corpus is only a part of the output, and nobody knows of what
+    originals: Array  # for each article, the row of the first one with its text
+    totals: pl.DataFrame | None  # the true `articles` of each `outlet` and `day`, if the corpus is only a part of them
 
     @classmethod
     def of(
@@ -32,8 +35,8 @@ class Coverage:
         first_day: int = 0,
         totals: pl.DataFrame | None = None,
         unknown: bool = False,
+        originals: Array | None = None,
     ) -> "Coverage":
-        """`totals` are the true `articles` of each numbered `outlet` and `day`."""
         # Counted by outlet, the articles are already in order of day, which spares a sort.
         output = sparse.csc_array((np.ones(len(days)), (days, outlets))).tocsr()
         own = output.tocoo()
@@ -41,12 +44,27 @@ class Coverage:
         if totals is not None:
             known = totals.select("day", "outlet", "articles")
             given_days, given_outlets, given = (column.to_numpy() for column in known)
-            output.resize(max(output.shape[0], given_days.max() + 1), output.shape[1])
+            output.resize(max(output.shape[0], given_days.max() + 1), max(output.shape[1], given_outlets.max() + 1))
             output = sparse.csr_array((given.astype(float), (given_days, given_outlets)), output.shape).maximum(output)
         elif unknown:  # so it is taken to be steady
             known, every = known.clear(), np.arange(output.shape[0])
             output = sparse.csr_array((np.full(len(every), len(days) / len(every)), (every, 0 * every)), output.shape)
-        return cls(days, outlets, stories, first_day, output, known.cast(pl.Int32), unknown)
+        originals = np.arange(len(days), dtype=np.int32) if originals is None else originals
+        return cls(days, outlets, stories, first_day, output, known.cast(pl.Int32), unknown, originals, totals)
+
+    def only(self, kept: Array) -> "Coverage":
+        """Keep the articles that are marked, each as a text of its own."""
+        days, outlets, stories = (each[kept] for each in (self.days, self.outlets, self.stories))
+        return Coverage.of(days, outlets, stories, self.first_day, self.totals, self.shares_unknown)
+
+    @cached_property
+    def is_original(self) -> Array:
+        return np.asarray(self.originals == np.arange(len(self.days), dtype=np.int32))
+
+    @cached_property
+    def voices(self) -> Array:
+        """For each outlet, the one that stands for all with which it shares most of its copy."""
+        return voices_of(self.outlets, self.originals)
 
     def until(self, day: int) -> "Coverage":
         """Leave out all that is later than a day."""
@@ -56,6 +74,7 @@ class Coverage:
             days=self.days[rows],
             outlets=self.outlets[rows],
             stories=self.stories[rows],
+            originals=self.originals[rows],
             output=self.output[: day + 1],
             known_output=self.known_output.filter(pl.col("day") <= day),
         )

@@ -1,7 +1,5 @@
 """Finding the articles that match a group's signature."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 
@@ -13,14 +11,10 @@ from mediastorm.storms.signatures import Signatures
 from mediastorm.vectors.sparse import Vectors
 
 
-@dataclass(frozen=True)
-class Matches:
-    scores: sparse.csr_array  # of the articles in each group's reach that are about its matter
-    breadths: Array  # for each score, the cosine less all that one term gives
-
-
-def match_signatures(signatures: Signatures, reaches: tuple[Array, Array], news: News, threshold: float) -> Matches:
-    """Match each signature to the articles of a range of days."""
+def match_signatures(
+    signatures: Signatures, reaches: tuple[Array, Array], news: News, threshold: float
+) -> sparse.csr_array:
+    """Return the scores of the articles that match each signature, in a range of days for each."""
     assert news.vectors
     days, (firsts, stops) = news.coverage.days, news.coverage.rows_on(*reaches)
 
@@ -30,19 +24,15 @@ def match_signatures(signatures: Signatures, reaches: tuple[Array, Array], news:
         return weights, familiar, near, np.column_stack(reaches)[near], days[rows], rows.start, threshold
 
     parts = news.vectors.each(_match, news.vectors.partitions_with(firsts, stops), arguments)
-    groups, rows, scores, breadths = map(np.concatenate, zip(*parts, strict=True))
-    order = sparse.csr_array((np.arange(len(rows), dtype=np.int32), (groups, rows)), (len(firsts), len(days)))
-    return Matches(
-        sparse.csr_array((scores[order.data], order.indices, order.indptr), order.shape), breadths[order.data]
-    )
+    groups, rows, scores = map(np.concatenate, zip(*parts, strict=True))
+    return sparse.csr_array((scores, (groups, rows)), (len(firsts), len(days)))
 
 
-def match_own_stories(seeds: sparse.csr_array, coverage: Coverage) -> Matches:
+def match_own_stories(seeds: sparse.csr_array, coverage: Coverage) -> sparse.csr_array:
     """Match each seed to the articles of its story and no others."""
     whole = coverage.by_story[coverage.stories[seeds.indices[seeds.indptr[:-1]]]]
     firsts, stops = coverage.reaches(seeds)
-    near = only(whole, coverage.between(whole, firsts, stops - 1))
-    return Matches(near, near.data)
+    return only(whole, coverage.between(whole, firsts, stops - 1))
 
 
 def _match(
@@ -57,8 +47,8 @@ def _match(
 ) -> tuple[Array, ...]:
     weighted, known = (part.over(vectors.terms).matrix.tocsc() for part in (weights, familiar))
     by_term = (weighted.indptr, weighted.indices, weighted.data, known.data)
-    places, rows, *figures = _score((vectors.indptr, vectors.indices, vectors.data), by_term, days, reaches, threshold)
-    return groups.astype(np.int32)[places], rows + np.int32(first_row), *figures
+    places, rows, scores = _score((vectors.indptr, vectors.indices, vectors.data), by_term, days, reaches, threshold)
+    return groups.astype(np.int32)[places], rows + np.int32(first_row), scores
 
 
 @compiled
@@ -68,16 +58,16 @@ def _score(
     days: Array,
     reaches: Array,
     threshold: float,
-) -> tuple[Array, Array, Array, Array]:
+) -> tuple[Array, Array, Array]:
     """Score by cosine, less the most familiar part that one term gives: a familiar name alone is no match.
 
-    Return the group, row, score and breadth of each match.
+    Return the group, row and score of each match.
     """
     indptr, indices, data = articles
     term_starts, groups, weights, familiar = by_term
-    parts = np.zeros((len(reaches), 3), np.float32)  # the cosine, the most familiar part and the largest
+    parts = np.zeros((len(reaches), 2), np.float32)  # the cosine, and the most familiar part
     touched = np.empty(len(reaches) + 1, np.uint32)
-    matched, rows, scores, breadths = [np.int32(0)][:0], [np.int32(0)][:0], [np.float32(0)][:0], [np.float32(0)][:0]
+    matched, rows, scores = [np.int32(0)][:0], [np.int32(0)][:0], [np.float32(0)][:0]
     for row in range(len(days)):
         reached = 0
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
@@ -88,13 +78,11 @@ def _score(
                 reached += parts[group, 0] == 0
                 parts[group, 0] += weight * weights[place]
                 parts[group, 1] = max(parts[group, 1], weight * familiar[place])
-                parts[group, 2] = max(parts[group, 2], weight * weights[place])
         for group in touched[:reached]:
             score = parts[group, 0] - parts[group, 1]
             if score >= threshold and reaches[group, 0] <= days[row] < reaches[group, 1]:
                 rows.append(np.int32(row))
                 matched.append(np.int32(group))
                 scores.append(score)
-                breadths.append(parts[group, 0] - parts[group, 2])
-            parts[group, 0] = parts[group, 1] = parts[group, 2] = 0
-    return np.array(matched), np.array(rows), np.array(scores), np.array(breadths)
+            parts[group, 0] = parts[group, 1] = 0
+    return np.array(matched), np.array(rows), np.array(scores)

@@ -18,7 +18,7 @@ class Matters:
     """Groups of articles, and how far each stands out from the usual."""
 
     members: sparse.csr_array  # a row for each group, with its articles' scores
-    narrow: Array  # for each stored member, whether its match rests on little but one term
+    scored: Array  # for each group, whether those scores are probabilities
     followed: Array  # for each group, whether it was followed. If not, it has neither rise nor novelty
     rises: Array  # its peak over its usual level, or NaN if no other days show that
     novelties: Array  # the share of the use of its main terms that is above their usual level
@@ -26,50 +26,57 @@ class Matters:
     @classmethod
     def unfollowed(cls, members: sparse.csr_array) -> "Matters":
         groups = members.shape[0]
-        return cls(members, np.zeros(members.nnz, np.bool_), np.zeros(groups, np.bool_), *np.full((2, groups), np.nan))
+        return cls(members, *np.zeros((2, groups), np.bool_), *np.full((2, groups), np.nan))
 
     @classmethod
     def stack(cls, parts: Sequence["Matters"]) -> "Matters":
-        arrays = (np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)[1:])
-        return cls(sparse.vstack([part.members for part in parts], format="csr"), *arrays)
+        figures = map(np.concatenate, zip(*(part.figures.values() for part in parts), strict=True))
+        return cls(sparse.vstack([part.members for part in parts], format="csr"), *figures)
 
     @classmethod
     def of_table(cls, table: pl.DataFrame, articles: int) -> "Matters":
-        starts = offsets(table["rows"].list.len().to_numpy()).astype(np.int32)
-        rows, scores, narrow = (
-            table[name].explode().drop_nulls().to_numpy(writable=True) for name in table.columns[:3]
-        )
-        members = sparse.csr_array((scores, rows, starts), (table.height, articles))
-        return cls(members, narrow, *(table[name].to_numpy() for name in table.columns[3:]))
+        return cls(members_in(table, articles), *(table[field.name].to_numpy() for field in fields(cls)[1:]))
 
     def table(self) -> pl.DataFrame:
         """Return a row for each group."""
-        listed = {"rows": self.members.indices.astype(np.int32), "scores": self.members.data, "narrow": self.narrow}
-        lists = {name: lists_of(values, self.members.indptr) for name, values in listed.items()}
-        return pl.DataFrame({**lists, "followed": self.followed, "rise": self.rises, "novelty": self.novelties})
+        listed = {"rows": self.members.indices.astype(np.int32), "scores": self.members.data}
+        return pl.DataFrame(
+            {name: lists_of(values, self.members.indptr) for name, values in listed.items()} | self.figures
+        )
 
     def __len__(self) -> int:
         return len(self.rises)
+
+    @property
+    def figures(self) -> dict[str, Array]:
+        return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
 
     @property
     def sizes(self) -> Array:
         return np.asarray(np.diff(self.members.indptr))
 
     def take(self, wanted: Array) -> "Matters":
-        """Keep the groups that are marked."""
-        members, narrow = self.members[np.flatnonzero(wanted)], self.narrow[np.repeat(wanted, self.sizes)]
-        return Matters(members, narrow, self.followed[wanted], self.rises[wanted], self.novelties[wanted])
+        """Keep the groups that are marked or listed."""
+        groups = np.arange(len(self))[wanted]
+        return Matters(self.members[groups], *(figure[groups] for figure in self.figures.values()))
 
     def only(self, wanted: Array) -> "Matters":
         """Keep the stored members that are marked."""
-        return replace(self, members=only(self.members, wanted), narrow=self.narrow[wanted])
+        return replace(self, members=only(self.members, wanted))
 
     def merged(self, left: Array, right: Array) -> "Matters":
         """Fold groups into their larger partners, whose figures hold, and leave each article to its best match."""
         old, (hosts, leading) = self.members, merge_into_larger(self.sizes, left, right)
         kept, starts = _share_out(old.indptr, old.indices, old.data, hosts, len(leading), old.shape[1])
         members = sparse.csr_array((old.data[kept], old.indices[kept], starts), (len(leading), old.shape[1]))
-        return Matters(members, self.narrow[kept], self.followed[leading], self.rises[leading], self.novelties[leading])
+        return Matters(members, *(figure[leading] for figure in self.figures.values()))
+
+
+def members_in(table: pl.DataFrame, articles: int) -> sparse.csr_array:
+    """Take a table with lists of `rows` and their `scores`."""
+    starts = offsets(table["rows"].list.len().to_numpy()).astype(np.int32)
+    rows, scores = (table[name].explode().drop_nulls().to_numpy(writable=True) for name in ("rows", "scores"))
+    return sparse.csr_array((scores, rows, starts), (table.height, articles))
 
 
 @compiled

@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from mediastorm.arrays import Array
 from mediastorm.settings import StormRule
-from mediastorm.storms.constants import EDGE_DAYS, EDGE_REACH_DAYS
+from mediastorm.storms.constants import EDGE_DAYS, EDGE_REACH_DAYS, FEW_ARTICLES, OPENING_DAYS, SUDDEN_OPENING
 from mediastorm.storms.coverage import Coverage
 from mediastorm.storms.mode import count_storm_outlets, counted_windows, storm_mode
 
@@ -35,18 +36,31 @@ def measure(members: sparse.csr_array, coverage: Coverage, rule: StormRule) -> p
             peak=day.get(pl.col("articles").arg_max()),
             end=day.max(),
             peak_share=pl.col("share").max(),
+            opening=pl.col("articles").filter(day < day.min() + OPENING_DAYS).max() / pl.col("articles").max(),
         )
     )
     start, end = pl.col("start"), pl.col("end")
+    at_start, at_end = (observed_from(first) < EDGE_DAYS for first in (start - EDGE_REACH_DAYS, end + 1))
+    ends = {"both": at_start & at_end, "start": at_start, "end": at_end}
     return (
         spans.join(listing.group_by("group").agg(outlets=pl.col("outlet").n_unique()), on="group")
-        .join(count_storm_outlets(mode), on="group", how="left")
+        .join(count_storm_outlets(mode, coverage.voices), on="group", how="left")
         .sort("group")
         .select(
             (pl.col("start", "peak", "end") + coverage.first_day).cast(pl.Date),
             (end - start + 1).cast(pl.Int64).alias("days"),
-            pl.col("articles", "outlets", "storm_outlets", "storm_outlets_at_once").fill_null(0).cast(pl.Int64),
+            pl.col("articles", "outlets", "^(storm|firm)_outlets.*$").fill_null(0).cast(pl.Int64),
             "peak_share",
-            cut_off=pl.min_horizontal(observed_from(start - EDGE_REACH_DAYS), observed_from(end + 1)) < EDGE_DAYS,
+            firm_days=_firm_days(members, coverage),
+            onset=pl.when(pl.col("opening") >= SUDDEN_OPENING).then(pl.lit("sudden")).otherwise(pl.lit("gradual")),
+            cut_off=at_start | at_end,
+            cut_off_at=pl.coalesce(pl.when(cut).then(pl.lit(name)) for name, cut in ends.items()),
         )
     )
+
+
+def _firm_days(members: sparse.csr_array, coverage: Coverage) -> Array:
+    """Return the shortest span that is left to each group once it has lost a few articles."""
+    (starts, days), lost = coverage.dated(members), np.arange(FEW_ARTICLES + 1)[:, None]
+    firsts, lasts = np.minimum(starts[:-1] + lost, starts[1:] - 1), np.maximum(starts[1:] - 1 - lost[::-1], starts[:-1])
+    return np.asarray((days[lasts] - days[firsts] + 1).min(axis=0))

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from mediastorm.arrays import Array
 from mediastorm.settings import StormRule
 from mediastorm.storms.constants import TOGETHER_WINDOWS
 
@@ -16,7 +17,10 @@ def counted_windows(output: pl.DataFrame, last_day: int, rule: StormRule) -> pl.
 
 
 def storm_mode(members: pl.DataFrame, windows: pl.DataFrame, rule: StormRule) -> pl.DataFrame:
-    """Return the group, outlet, last `day` and `share` of each window in storm mode, given each member's day."""
+    """Return the group, outlet, last `day` and `share` of each window in storm mode, given each member's day.
+
+    It is `firm` if it would be so with one article fewer.
+    """
     daily = (
         members.lazy()
         .join(windows.lazy().select("outlet").unique(), on="outlet", how="semi")
@@ -26,21 +30,32 @@ def storm_mode(members: pl.DataFrame, windows: pl.DataFrame, rule: StormRule) ->
     return (
         _trailing(daily, ["group", "outlet"], rule.window_days)
         .join(windows.lazy(), on=["outlet", "day"])
-        .select("group", "outlet", "day", share=pl.col("articles") / pl.col("total"))
+        .select(
+            "group",
+            "outlet",
+            "day",
+            share=pl.col("articles") / pl.col("total"),
+            firm=(pl.col("articles") - 1) / pl.col("total") >= rule.min_share,
+        )
         .filter(pl.col("share") >= rule.min_share)
         .collect()
     )
 
 
-def count_storm_outlets(mode: pl.DataFrame) -> pl.DataFrame:
-    """Return for each group the outlets ever in storm mode, and the most that were in it at once."""
-    spread = _trailing(mode.lazy().with_columns(articles=1), ["group", "outlet"], TOGETHER_WINDOWS)
-    return (
-        spread.with_columns(at_once=pl.len().over("group", "day"))
-        .group_by("group")
-        .agg(storm_outlets=pl.col("outlet").n_unique(), storm_outlets_at_once=pl.col("at_once").max())
-        .collect()
+def count_storm_outlets(mode: pl.DataFrame, voices: Array) -> pl.DataFrame:
+    """Return for each group the outlets ever in storm mode, the most voices in it at once, and the most firm ones."""
+    voiced = mode.lazy().with_columns(
+        voice=pl.lit(pl.Series(voices)).gather("outlet"), articles=pl.col("firm").cast(pl.Int32)
     )
+    spread = _trailing(voiced, ["group", "voice"], TOGETHER_WINDOWS).group_by("group", "day")
+    at_once = spread.agg(storm_outlets_at_once=pl.len(), firm_outlets_at_once=(pl.col("articles") > 0).sum())
+    outlet = pl.col("outlet")
+    ever = (
+        mode.lazy()
+        .group_by("group")
+        .agg(storm_outlets=outlet.n_unique(), firm_outlets=outlet.filter("firm").n_unique())
+    )
+    return ever.join(at_once.drop("day").group_by("group").max(), on="group").collect()
 
 
 def _trailing(daily: pl.LazyFrame, keys: list[str], days: int) -> pl.LazyFrame:

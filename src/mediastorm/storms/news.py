@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from mediastorm.arrays import Array
@@ -16,6 +18,18 @@ class News:
     vectors: VectorStore | None  # none if the stories are the user's own coding
     language: str
     look_up_headlines: Callable[[Array], pl.Series]
+    hours: Array  # each article's time
+
+    @cached_property
+    def distinct(self) -> "News":
+        """The first article with each text, and none of its copies."""
+        kept = self.coverage.is_original
+        if kept.all():
+            return self
+        rows, vectors = np.flatnonzero(kept), self.vectors and self.vectors.only(kept)
+        return News(
+            self.coverage.only(kept), vectors, self.language, lambda some: self.headlines(rows[some]), self.hours[rows]
+        )
 
     def headlines(self, rows: Array) -> pl.Series:
         if rows.max(initial=-1) >= len(self.coverage.days):
@@ -27,4 +41,9 @@ class News:
         if day >= len(self.coverage.volumes) - 1:
             return self
         coverage = self.coverage.until(day)
-        return replace(self, coverage=coverage, vectors=self.vectors and self.vectors.head(len(coverage.days)))
+        return replace(
+            self,
+            coverage=coverage,
+            vectors=self.vectors and self.vectors.head(len(coverage.days)),
+            hours=self.hours[: len(coverage.days)],
+        )

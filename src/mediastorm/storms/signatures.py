@@ -25,7 +25,11 @@ class Signatures:
 
 
 def centroids_of(members: sparse.csr_array, news: News) -> Vectors:
-    """Return the heaviest terms of each group's summed vectors, at unit length."""
+    return mean_vectors(members, news).unit()
+
+
+def mean_vectors(members: sparse.csr_array, news: News) -> Vectors:
+    """Return the heaviest terms of each group's mean vector."""
     assert news.vectors
     # The words of a date surge too, and tie one day's templates together, but say nothing of a matter.
     dates = np.append(calendar_terms(news.language), term_hashes([*map(str, range(1, 32))], news.language))
@@ -34,7 +38,7 @@ def centroids_of(members: sparse.csr_array, news: News) -> Vectors:
     parts = list(news.vectors.each(_sums, partitions, lambda rows: (by_article[:, rows].tocoo(), dates)))
     groups = np.concatenate([present for present, _ in parts])
     sums = Vectors.stack([part for _, part in parts]).sums(np.arange(len(groups)), groups, members.shape[0])
-    return sums.heaviest(CENTROID_TERMS).unit()
+    return sums.heaviest(CENTROID_TERMS).scaled(1 / np.diff(members.indptr))
 
 
 def signatures_of(members: sparse.csr_array, news: News, most: int) -> Signatures:
@@ -56,19 +60,23 @@ def signatures_of(members: sparse.csr_array, news: News, most: int) -> Signature
 
 def _novelty(centroids: Vectors, members: sparse.csr_array, quiet: sparse.csr_array, news: News) -> Array:
     """Return the share of each term's uses, while its group runs, that is above the term's usual level."""
-    assert news.vectors
     centroids, coverage, running = centroids.compact(), news.coverage, news.coverage.curves(members)
     days = np.union1d(running.indices, quiet.indices)
     running, quiet = (
         (part.indptr.astype(np.int64), np.searchsorted(days, part.indices), part.data) for part in (running, quiet)
     )
-    uses = np.zeros((len(centroids.terms), len(days)), np.int32)
-    partitions = news.vectors.partitions_with(*coverage.rows_on(days, days + 1))
-    for own, counts in news.vectors.each(
-        _uses_by_day, partitions, lambda rows: (coverage.days[rows], days, centroids.terms)
-    ):
-        uses[:, own] = counts
+    uses = daily_uses(centroids.terms, days, news)
     return _above_usual(centroids.indptr, centroids.indices, uses, coverage.volumes[days], running, quiet[:2])
+
+
+def daily_uses(terms: Array, days: Array, news: News) -> Array:
+    """Count the articles that have each of some ascending terms on each of some days."""
+    assert news.vectors
+    uses, coverage = np.zeros((len(terms), len(days)), np.int32), news.coverage
+    partitions = news.vectors.partitions_with(*coverage.rows_on(days, days + 1))
+    for own, counts in news.vectors.each(_uses_by_day, partitions, lambda rows: (coverage.days[rows], days, terms)):
+        uses[:, own] = counts
+    return uses
 
 
 def quiet_days_of(members: sparse.csr_array, coverage: Coverage) -> sparse.csr_array:

@@ -16,7 +16,17 @@ from mediastorm.storms.rules.rule import Verdicts
 
 COLUMNS = (
     *("storm_id", "label", "start", "peak", "end", "days", "articles", "outlets", "storm_outlets", "cut_off"),
-    *("storm_outlets_at_once", "rise", "novelty", "key_terms", "headlines", "edited"),
+    *(
+        "cut_off_at",
+        "onset",
+        "marginal",
+        "storm_outlets_at_once",
+        "rise",
+        "novelty",
+        "key_terms",
+        "headlines",
+        "edited",
+    ),
 )
 
 Label = Callable[[sparse.csr_array, News, Array], pl.DataFrame]

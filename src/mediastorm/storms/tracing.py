@@ -1,6 +1,6 @@
 """The onset and the end of a matter, and how far it rose, read from its matches."""
 
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -12,10 +12,8 @@ from mediastorm.settings import Surges
 from mediastorm.storms import curves
 from mediastorm.storms.constants import (
     ALWAYS_SHARE,
-    BROAD_MATCH,
     CLEAR_MATCH,
-    CORE_LULL_DAYS,
-    CORE_SHARE,
+    CONFIDENT_SCORE,
     ENOUGH_QUIET_DAYS,
     FEWEST_QUIET_DAYS,
     SHRINK_ARTICLES,
@@ -23,18 +21,19 @@ from mediastorm.storms.constants import (
     USUAL_FACTOR,
 )
 from mediastorm.storms.coverage import Coverage, groups_of, only
-from mediastorm.storms.matching import Matches
 from mediastorm.storms.matters import Matters
 
 
-def trace(seeds: sparse.csr_array, found: Matches, novelties: Array, coverage: Coverage, settings: Surges) -> Matters:
+def trace(
+    seeds: sparse.csr_array, matches: sparse.csr_array, novelties: Array, coverage: Coverage, settings: Surges
+) -> Matters:
     """Return each seed's matches from its matter's onset to its end, and the matter's rise."""
-    matches, groups, typical = found.scores, groups_of(found.scores), _typical(seeds, found)
-    clear = only(matches, matches.data >= CLEAR_MATCH * typical.scores[groups])
+    typical = _typical_scores(seeds, matches)
+    clear = only(matches, matches.data >= CLEAR_MATCH * typical[groups_of(matches)])
     starts, stops = coverage.reaches(seeds)
     by_time, output = np.lexsort((stops, starts)), coverage.output
     firsts, lasts, rises = _trace(
-        by_time[typical.any_match[by_time]],
+        by_time[typical[by_time] > 0],
         (coverage.dated(seeds), coverage.dated(clear), coverage.dated(matches)),
         coverage.outlets[matches.indices],
         (starts, stops),
@@ -43,8 +42,9 @@ def trace(seeds: sparse.csr_array, found: Matches, novelties: Array, coverage: C
         settings.edge_share,
         settings.max_lull_days,
     )
-    narrow = found.breadths < BROAD_MATCH * typical.breadths[groups]
-    matters = Matters(matches, narrow, np.ones(len(rises), np.bool_), rises, novelties)
+    matters = replace(
+        Matters.unfollowed(matches), followed=np.ones(len(rises), np.bool_), rises=rises, novelties=novelties
+    )
     return matters.only(coverage.between(matches, firsts, lasts))
 
 
@@ -55,39 +55,20 @@ def trim(matters: Matters, coverage: Coverage, settings: Surges) -> Matters:
     return matters.only(coverage.between(members, *bounds))
 
 
-def without_early_strays(matters: Matters, coverage: Coverage) -> Matters:
-    """Drop the narrow matches up to the day on which a matter's core opens, since most only share a name with it.
-
-    First reports are narrow too, for they lack the later names. So one stays if its day's story has a broad match.
-    """
+def opened(matters: Matters) -> Matters:
+    """Let each matter begin with its first confident article."""
     members = matters.members
-    starts, days = coverage.dated(members)
-    cores = _main_stretches(starts, days, coverage.volumes, CORE_SHARE, CORE_LULL_DAYS)[0]
-    groups, kept = groups_of(members), np.ones(members.nnz, np.bool_)
-    early = np.flatnonzero(days <= cores[groups])
-    episodes = {"group": groups[early], "day": days[early], "story": coverage.stories[members.indices[early]]}
-    broad = pl.DataFrame(episodes | {"broad": ~matters.narrow[early]}).select(pl.col("broad").any().over(*episodes))
-    kept[early] = broad.to_series().to_numpy()
-    return matters.only(kept)
+    confident = np.cumsum(members.data >= CONFIDENT_SCORE)
+    return matters.only(confident > np.append(0, confident)[members.indptr[:-1]][groups_of(members)])
 
 
-class _Typical(NamedTuple):
-    """The medians of each seed's own articles, among those that match it."""
-
-    any_match: Array
-    scores: Array
-    breadths: Array
-
-
-def _typical(seeds: sparse.csr_array, found: Matches) -> _Typical:
-    matches = found.scores
-    numbers = sparse.csr_array((np.arange(1, matches.nnz + 1), matches.indices, matches.indptr), matches.shape)
-    own = numbers * seeds.astype(np.bool_)
-    known = {"group": groups_of(own), "score": matches.data[own.data - 1], "breadth": found.breadths[own.data - 1]}
-    medians = pl.DataFrame(known).group_by("group").median()
-    typical = np.zeros((2, seeds.shape[0]), np.float32)
-    typical[:, medians["group"].to_numpy()] = medians.drop("group").to_numpy().T
-    return _Typical(np.diff(own.indptr) > 0, *typical)
+def _typical_scores(seeds: sparse.csr_array, matches: sparse.csr_array) -> Array:
+    """Return the median score of each seed's own articles, among those that match it, or else 0."""
+    own = matches * seeds.astype(np.bool_)
+    medians = pl.DataFrame({"group": groups_of(own), "score": own.data}).group_by("group").median()
+    typical = np.zeros(seeds.shape[0], np.float32)
+    typical[medians["group"].to_numpy()] = medians["score"].to_numpy()
+    return typical
 
 
 @compiled

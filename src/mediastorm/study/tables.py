@@ -21,7 +21,18 @@ OPTIONAL_TABLES = {  # and how to get each
     "totals": "Run it with --totals FILE.",
     "dropped_entities": "Run it with --method paper.",
 }
-FIRST_COLUMNS = ("article_id", "date", "outlet", "title", "text", "url", "duplicate_of", "story_id", "storm_id")
+FIRST_COLUMNS = (
+    "article_id",
+    "date",
+    "outlet",
+    "title",
+    "text",
+    "url",
+    "duplicate_of",
+    "story_id",
+    "storm_id",
+    "storm_score",
+)
 RESULTS = ("storms", "candidates", "members", "aliases")
 
 
@@ -96,15 +107,18 @@ class StoredTables:
     def articles(self) -> pl.LazyFrame:
         stories, index = self.scan("stories").select("story_id").collect().to_series(), self.corpus.index
         ids, storm_ids = article_ids(index["content"]), pl.repeat(None, index.height, dtype=pl.String, eager=True)
+        scores = storm_ids.cast(pl.Float64)
         if "members" in self:
             members = self.result("members").filter("is_storm")
             storm_ids = storm_ids.scatter(members["row"], members["storm_id"])
+            scores = scores.scatter(members["row"], members["score"]) if "score" in members.columns else scores
         results = pl.DataFrame(
             {
                 "article_id": ids,
                 "duplicate_of": ids.gather(index["first_copy"]),
                 "story_id": stories.gather(self.scan("article_stories").collect()["story"]),
                 "storm_id": storm_ids,
+                "storm_score": scores,
             }
         )
         articles = pl.concat([results.lazy(), self.corpus.scan()], how="horizontal")

@@ -25,10 +25,11 @@ class Tally:
     articles: Array  # one number
 
     @classmethod
-    def of(cls, counts: Vectors) -> "Tally":
-        table = np.zeros((len(counts.terms), 3), np.int32)
-        _tally(counts.indices, counts.data, table, 0, len(counts.data))
-        return cls(counts.terms, table, np.array(len(counts)))
+    def of(cls, counts: Vectors, distinct: Array | None = None) -> "Tally":
+        """Tally the articles that are marked as `distinct`, so that copies of one text do not make its words common."""
+        table, distinct = np.zeros((len(counts.terms), 3), np.int32), _all_or(distinct, counts)
+        _tally(counts.indptr, counts.indices, counts.data, distinct, table, 0, len(counts))
+        return cls(counts.terms, table, np.array(distinct.sum()))
 
     @classmethod
     def total(cls, parts: Sequence["Tally"], terms: Array | None = None) -> "Tally":
@@ -52,15 +53,28 @@ def uses_of(counts: Vectors) -> Vectors:
     return replace(counts, data=(counts.data // USE).astype(np.float32))
 
 
-def weigh(counts: Vectors, days: Array, others: Tally, top_terms: int, dilution: float = 1) -> Vectors:
+def weigh(
+    counts: Vectors, days: Array, others: Tally, top_terms: int, dilution: float = 1, distinct: Array | None = None
+) -> Vectors:
     """Return unit vectors. `others` tallies, for the same terms, the articles that count besides these.
 
     A search's hits stand for `dilution` times as many articles. Without that, its own keywords would weigh nothing.
     """
     weights = _weigh(
-        counts.indptr, counts.indices, counts.data, days, others.counts.copy(), int(others.articles), float(dilution)
+        counts.indptr,
+        counts.indices,
+        counts.data,
+        days,
+        _all_or(distinct, counts),
+        others.counts.copy(),
+        int(others.articles),
+        float(dilution),
     )
     return Vectors(counts.terms, counts.indptr, counts.indices, weights).heaviest(top_terms).unit()
+
+
+def _all_or(distinct: Array | None, counts: Vectors) -> Array:
+    return np.ones(len(counts), np.bool_) if distinct is None else distinct
 
 
 @compiled
@@ -89,12 +103,13 @@ def _count(
 
 
 @compiled
-def _tally(indices: Array, data: Array, table: Array, first: int, last: int) -> None:
-    for entry in range(first, last):
-        in_body = data[entry] & (LOWERED | RAISED)
-        table[indices[entry], 0] += 1
-        table[indices[entry], 1] += in_body != 0
-        table[indices[entry], 2] += in_body == RAISED
+def _tally(indptr: Array, indices: Array, data: Array, distinct: Array, table: Array, first: int, end: int) -> None:
+    for article in range(first, end):
+        for entry in range(indptr[article], indptr[article + distinct[article]]):
+            in_body = data[entry] & (LOWERED | RAISED)
+            table[indices[entry], 0] += 1
+            table[indices[entry], 1] += in_body != 0
+            table[indices[entry], 2] += in_body == RAISED
 
 
 @compiled
@@ -110,7 +125,14 @@ def _add(terms: Array, counts: Array, into_terms: Array, into: Array) -> None:
 
 @compiled
 def _weigh(
-    indptr: Array, indices: Array, data: Array, days: Array, table: Array, articles: int, dilution: float
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    days: Array,
+    distinct: Array,
+    table: Array,
+    articles: int,
+    dilution: float,
 ) -> Array:
     weights = np.empty(len(data), np.float32)
     entries = np.arange(256)
@@ -120,11 +142,12 @@ def _weigh(
     while first < len(days):
         while end < len(days) and days[end] == days[first]:
             end += 1
-        _tally(indices, data, table, indptr[first], indptr[end])
+        _tally(indptr, indices, data, distinct, table, first, end)
+        articles += distinct[first:end].sum()
         for entry in range(indptr[first], indptr[end]):
             term = indices[entry]
             if weighed_at[term] != first:
-                rarity = np.log1p(dilution * (articles + end) / (1 + table[term, 0]))
+                rarity = np.log1p(dilution * articles / (1 + table[term, 0]))
                 name_share = table[term, 2] / max(table[term, 1], 1)
                 by_term[term], weighed_at[term] = rarity * (1 + name_share / 2), first
             weights[entry] = by_count[data[entry]] * by_term[term]

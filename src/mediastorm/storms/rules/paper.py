@@ -4,7 +4,7 @@ import numpy as np
 
 from mediastorm.settings import Settings, StormRule, Surges
 from mediastorm.storms.constants import LISTED_ARTICLES
-from mediastorm.storms.following import Follow, follow_seeds
+from mediastorm.storms.following import Follow, afresh
 from mediastorm.storms.matters import Matters
 from mediastorm.storms.news import News
 from mediastorm.storms.rules.rule import Criterion, Rule, days_and_outlets, days_and_outlets_in_words
@@ -13,7 +13,7 @@ from mediastorm.storms.rules.rule import Criterion, Rule, days_and_outlets, days
 class PaperRule(Rule):
     least_candidate = LISTED_ARTICLES
 
-    def find_matters(self, news: News, rule: StormRule, surges: Surges, follow: Follow = follow_seeds) -> Matters:
+    def find_matters(self, news: News, rule: StormRule, surges: Surges, follow: Follow = afresh) -> Matters:
         stories = news.coverage.by_story
         return Matters.unfollowed(stories[np.diff(stories.indptr) >= min(rule.min_outlets, LISTED_ARTICLES)])
 

@@ -1,14 +1,14 @@
 """What every storm rule has, and the judging that they share."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 from scipy import sparse
 
 from mediastorm.settings import Settings, StormRule, Surges
 from mediastorm.storms.coverage import Coverage
-from mediastorm.storms.following import Follow, follow_seeds
+from mediastorm.storms.following import Follow, afresh
 from mediastorm.storms.matters import Matters
 from mediastorm.storms.measures import measure
 from mediastorm.storms.news import News
@@ -17,10 +17,11 @@ from mediastorm.wording import count
 
 @dataclass(frozen=True)
 class Criterion:
-    """Both expressions read the columns of `measure`, and `followed`, `rise` and `novelty`."""
+    """The expressions read the columns of `measure`, and `followed`, `rise` and `novelty`."""
 
     met: pl.Expr
     why_not: pl.Expr  # a sentence for a candidate that fails it
+    firm: pl.Expr = field(default_factory=lambda: pl.lit(True))  # it would be met with a few articles fewer
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Rule(ABC):
     least_candidate = 1  # in articles
 
     @abstractmethod
-    def find_matters(self, news: News, rule: StormRule, surges: Surges, follow: Follow = follow_seeds) -> Matters:
+    def find_matters(self, news: News, rule: StormRule, surges: Surges, follow: Follow = afresh) -> Matters:
         """Return the groups of articles that could be storms. Any two that pass must share no article."""
 
     @abstractmethod
@@ -51,7 +52,12 @@ class Rule(ABC):
         return rule
 
     def judge(self, matters: Matters, coverage: Coverage, rule: StormRule, surges: Surges) -> Verdicts:
-        figures = {"rise": matters.rises, "novelty": matters.novelties, "followed": matters.followed}
+        figures = {
+            "rise": matters.rises,
+            "novelty": matters.novelties,
+            "followed": matters.followed,
+            "scored": matters.scored,
+        }
         table = measure(matters.members, coverage, rule).hstack(pl.DataFrame(figures, nan_to_null=True))
         criteria = self.criteria(rule, surges)
         if coverage.shares_unknown:
@@ -68,6 +74,9 @@ class Rule(ABC):
                 failed=pl.concat_str(failed, separator=", ", ignore_nulls=True).replace("", None),
                 why=pl.concat_str(why, separator=" ", ignore_nulls=True),
             )
+            .with_columns(
+                marginal=pl.col("failed").is_null() & ~pl.all_horizontal(each.firm for each in criteria.values())
+            )
             .filter(pl.col("failed").is_null() | (pl.col("articles") >= self.least_candidate))
             .sort("start", "peak", "group")
         )
@@ -80,12 +89,14 @@ def days_and_outlets(rule: StormRule, outlets: str, when: str = "") -> dict[str,
         "days": Criterion(
             pl.col("days") >= rule.min_days,
             pl.format(f"It spans {{}} of the {rule.min_days} days needed (--min-days).", "days"),
+            pl.col("firm_days") >= rule.min_days,
         ),
         "storm_outlets": Criterion(
             pl.col(outlets) >= rule.min_outlets,
             pl.format(
                 f"It has {{}} of the {rule.min_outlets} outlets needed in storm mode{when} (--min-outlets).", outlets
             ),
+            pl.col(outlets.replace("storm_", "firm_")) >= rule.min_outlets,
         ),
     }
 

@@ -7,14 +7,16 @@ import polars as pl
 
 from mediastorm.settings import Settings, StormRule, Surges
 from mediastorm.storms.constants import (
+    FIRM_FACTOR,
     FOLLOWED_DAY_FACTOR,
     FOLLOWED_OUTLETS,
     FOLLOWED_SHARE,
     LISTED_ARTICLES,
     TOGETHER_WINDOWS,
 )
+from mediastorm.storms.copies import with_copies
 from mediastorm.storms.coverage import groups_of
-from mediastorm.storms.following import Follow, follow_seeds, follow_surges, join_alike
+from mediastorm.storms.following import Follow, afresh, follow_surges, join_alike, settle_matters
 from mediastorm.storms.matters import Matters
 from mediastorm.storms.measures import measure
 from mediastorm.storms.news import News
@@ -28,21 +30,17 @@ class SurgeRule(Rule):
         share, outlets = min(rule.min_share, FOLLOWED_SHARE), min(rule.min_outlets, FOLLOWED_OUTLETS)
         return replace(rule, min_share=share, min_outlets=outlets, min_days=1)
 
-    def find_matters(self, news: News, rule: StormRule, surges: Surges, follow: Follow = follow_seeds) -> Matters:
-        """Without vectors, a matter is one story's articles and no others."""
-        seeds = join_alike(Matters.unfollowed(find_surges(news.coverage, surges)), news, surges.join_similarity)
-        # At the loosened share, one article can put a small outlet in storm mode.
-        large = (pl.col("storm_outlets") >= rule.min_outlets) & (pl.col("articles") >= 2 * rule.min_outlets)
-        large |= pl.col("peak_share") >= FOLLOWED_DAY_FACTOR * rule.min_share
-        worth = measure(seeds.members, news.coverage, rule).select(large).to_series().to_numpy()
-        risen, flat = follow_surges(seeds.take(worth), news, surges, follow)
+    def find_matters(self, news: News, rule: StormRule, surges: Surges, follow: Follow = afresh) -> Matters:
+        """Matters are read from distinct texts. Without vectors, one is a single story's articles and no others."""
+        risen, others = rough_matters(news, rule, surges, follow)
+        risen = settle_matters(risen, news.distinct, surges, follow)
 
         # What went mostly into a matter that rose is no candidate of its own.
-        others = Matters.stack([*flat, seeds.take(~worth & (seeds.sizes >= LISTED_ARTICLES))])
-        taken = np.zeros(len(news.coverage.days), np.bool_)
+        taken = np.zeros(risen.members.shape[1], np.bool_)
         taken[risen.members.indices] = True
         elsewhere = np.bincount(groups_of(others.members)[taken[others.members.indices]], minlength=len(others))
-        return Matters.stack([risen, others.take(2 * elsewhere < others.sizes)])
+        matters = Matters.stack([risen, others.take(2 * elsewhere < others.sizes)])
+        return replace(matters, members=with_copies(matters.members, news.coverage.originals))
 
     def criteria(self, rule: StormRule, surges: Surges) -> dict[str, Criterion]:
         rise, novelty = pl.col("rise"), pl.col("novelty")
@@ -53,10 +51,12 @@ class SurgeRule(Rule):
                     f"It peaks at {{}} times its usual level, under {surges.min_rise:g} (--min-rise).",
                     ((rise * 10).floor() / 10).round(1),
                 ),
+                rise >= FIRM_FACTOR * surges.min_rise,
             ),
             "novelty": Criterion(
                 novelty.is_null() | (novelty >= surges.min_novelty),
                 pl.lit("Its main words were nearly as common before, as in a standing beat (--min-novelty)."),
+                novelty >= FIRM_FACTOR * surges.min_novelty,
             ),
             "quiet_days": Criterion(
                 rise.is_not_null() | ~pl.col("followed"),
@@ -77,3 +77,16 @@ class SurgeRule(Rule):
             f"terms at a cosine of {surges.match_similarity:g} or more, {extent}. A matter was a storm if it {rise}, "
             f"owed at least {100 * surges.min_novelty:g}% of the use of its main terms to that rise, {test}."
         )
+
+
+def rough_matters(news: News, rule: StormRule, surges: Surges, follow: Follow = afresh) -> tuple[Matters, Matters]:
+    """Return, as groups of distinct texts, the matters that rose and the other surges that are worth listing."""
+    texts = news.distinct
+    seeds = join_alike(Matters.unfollowed(find_surges(texts.coverage, surges)), texts, surges.join_similarity)
+    # At the loosened share, one article can put a small outlet in storm mode.
+    large = (pl.col("storm_outlets") >= rule.min_outlets) & (pl.col("articles") >= 2 * rule.min_outlets)
+    large |= pl.col("peak_share") >= FOLLOWED_DAY_FACTOR * rule.min_share
+    figures = measure(with_copies(seeds.members, news.coverage.originals), news.coverage, rule)
+    worth = figures.select(large).to_series().to_numpy()
+    risen, flat = follow_surges(seeds.take(worth), texts, surges, follow)
+    return risen, Matters.stack([*flat, seeds.take(~worth & (seeds.sizes >= LISTED_ARTICLES))])

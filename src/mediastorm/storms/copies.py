@@ -1,0 +1,40 @@
+"""Copies of one text at several outlets. A copy is coverage, but it is no further evidence of anything."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from mediastorm.arrays import Array
+
+
+def voices_of(outlets: Array, originals: Array) -> Array:
+    """Return each outlet's voice: itself, or the larger outlet whose copy makes up most of its own.
+
+    `originals` has, for each article, the row of the first one with its text.
+    """
+    sizes = np.bincount(outlets)
+    voices, shared = np.arange(len(sizes)), np.bincount(originals)[originals] > 1
+    articles = pl.DataFrame({"outlet": outlets[shared], "text": originals[shared], "size": sizes[outlets[shared]]})
+    led = articles.with_columns(lead=pl.col("outlet").sort_by("size", -pl.col("outlet")).last().over("text"))
+    leads = (
+        led.filter(pl.col("lead") != pl.col("outlet"))
+        .group_by("outlet", "size", "lead")
+        .len()
+        .sort("len", -pl.col("lead"))
+    )
+    following = (
+        leads.group_by("outlet", "size").agg(pl.sum("len"), pl.last("lead")).filter(2 * pl.col("len") > pl.col("size"))
+    )
+    voices[following["outlet"].to_numpy()] = following["lead"].to_numpy()
+    while (voices != voices[voices]).any():
+        voices = voices[voices]
+    return voices
+
+
+def with_copies(members: sparse.csr_array, originals: Array) -> sparse.csr_array:
+    """Turn groups of distinct texts into groups of all the articles that have them."""
+    rows = np.arange(len(originals), dtype=np.int32)
+    texts = (np.cumsum(originals == rows, dtype=np.int32) - 1)[originals]
+    spread = members @ sparse.csr_array((np.ones(len(rows), np.float32), (texts, rows)), (members.shape[1], len(rows)))
+    spread.sort_indices()
+    return spread
