@@ -83,8 +83,32 @@ CANDIDATE_HEADLINES = 12
 BACKGROUND_HEADLINES = 8_000
 LEAST_PAST_ARTICLES = 2**16  # from which the background is drawn
 KEY_TERMS = 8
-LABEL_TERMS = 3
+LABEL_TERMS = 3  # in the label of a candidate, or of a storm with no apt phrase
+LABEL_LETTERS = 60  # in a storm's phrase, at most
+LABEL_SOURCES = 40  # the headlines in which a storm's label is looked for
 CENTRAL_HEADLINES = 5
 PHRASE_SHARE = 0.5  # a word's phrase takes in a neighbour that stands beside this share of its uses
 PHRASE_WORDS = 4
 PHRASE_PAIRS = 10  # in scripts whose words are letter pairs
+LABEL_COVER = 0.7  # a phrase must be worth this share of the three best words, or the label is key terms
+FULL_RARITY = 5.5  # a word in more than about 1 in 250 of all headlines is worth less to a label
+USUAL_SHARE = 0.03  # a word in fewer of a storm's headlines is strange to it
+NAME_LOWER_CASE = 0.25  # a name is in lower case in at most this share of its uses
+ECHOES = 3  # two words in a row are a stock phrase if this many other headlines have them
+# What each trait adds to a phrase's score. Chosen on model-labelled phrases of 211 English storms.
+LABEL_WEIGHTS = {
+    "names": 5.0,
+    "deeds": 5.0,
+    "strange words": -1.4,
+    "stop words": -0.5,
+    "echoes": 3.0,
+    "marks": -1.7,
+    "open quotations": -1.5,
+    "questions": -2.0,
+    "opens with a stop word": -1.3,
+    "opens inside a clause": -3.5,
+    "cut at a joint": -1.8,
+    "cut elsewhere": -4.0,
+    "cut inside a stock phrase": -0.5,
+    "usual last word": 2.0,
+}

@@ -39,9 +39,11 @@ def label_groups(members: sparse.csr_array, news: News, is_storm: Array) -> pl.D
     """
     sizes, pasts = np.diff(members.indptr), _pasts(members)
     rates = np.where(is_storm, STORM_HEADLINES, np.maximum(CANDIDATE_HEADLINES, 5 * sizes**0.5 - 20)) / sizes
-    sample, backgrounds = _sample(members, rates, news), _backgrounds(np.unique(pasts), news)
-    of_title = pasts[sample["group"].to_numpy()]
-    parts = (describe(sample.filter(of_title == past), titles, news.language) for past, titles in backgrounds.items())
+    articles, backgrounds = _sample(members, rates, is_storm, news), _backgrounds(np.unique(pasts), news)
+    of_title, parts = pasts[articles["group"].to_numpy()], []
+    for past, titles in backgrounds.items():
+        own = articles.filter(of_title == past)
+        parts.append(describe(own.filter("sampled"), titles, news.language, own.filter("in_storm")))
     return pl.concat(parts).sort("group").drop("group")
 
 
@@ -61,12 +63,15 @@ def named(verdicts: Verdicts, news: News, label: Label = label_groups) -> pl.Dat
     return ranked.with_columns(storm_id=storm_id, edited=False).sort("group").select(*COLUMNS, "failed", "why")
 
 
-def _sample(members: sparse.csr_array, rates: Array, news: News) -> pl.DataFrame:
-    """Take a share of each group's headlines, evenly over its days."""
+def _sample(members: sparse.csr_array, rates: Array, is_storm: Array, news: News) -> pl.DataFrame:
+    """Return a share of each group's headlines, `sampled` evenly over its days, and all that are `in_storm`."""
     groups = groups_of(members)
     places = np.arange(members.nnz) - members.indptr[groups]
     sampled = np.ceil((places + 1) * rates[groups]) > np.ceil(places * rates[groups])
-    return pl.DataFrame({"group": groups[sampled], "title": news.headlines(members.indices[sampled])})
+    marked = pl.DataFrame({"group": groups, "row": members.indices, "sampled": sampled, "in_storm": is_storm[groups]})
+    wanted = marked.filter(pl.col("sampled") | pl.col("in_storm"))
+    rows = wanted["row"].to_numpy()
+    return wanted.with_columns(day=news.coverage.days[rows], title=news.headlines(rows))
 
 
 def _pasts(members: sparse.csr_array) -> Array:

@@ -12,6 +12,7 @@ from mediastorm.vectors.language import NO_TERM, calendar_terms, term_hashes
 from mediastorm.vectors.words import UNSPACED_SCRIPTS, Texts, Words, split_words
 
 UNSPACED_LETTERS = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_SCRIPTS)  # for a pattern
+ENDING = r"( [|–—-] [^|–—-]{1,40})$"  # may be an outlet's name
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ def _without_mastheads(members: pl.DataFrame, background: pl.Series) -> pl.Serie
     signed = (
         titles.with_row_index("row")
         .filter(pl.col("title").str.contains_any([" | ", " – ", " — ", " - "]))
-        .with_columns(ending=pl.col("title").str.extract(r"( [|–—-] [^|–—-]{1,40})$"))
+        .with_columns(ending=pl.col("title").str.extract(ENDING))
         .filter(ending.is_not_null(), uses >= 3)
     )
     return titles["title"].scatter(signed["row"], signed["title"].str.strip_suffix(signed["ending"]))
