@@ -94,7 +94,9 @@ def test_a_storm_of_listed_names_is_labelled_by_its_key_terms():
     assert storm_label(titles) == described(*titles)["label"]
 
 
-@pytest.mark.parametrize("title", ["", ";", "?!", "🔥 | 🔥", "½ ²", "What now?", "𝐁𝐨𝐥𝐝 news", "a\u0301 ; \u0301 - \u00ad"])
+@pytest.mark.parametrize(
+    "title", ["", ";", "?!", "🔥 | 🔥", "½ ²", "What now?", "𝐁𝐨𝐥𝐝 news", "a\u0301 ; \u0301 - \u00ad"]
+)
 def test_odd_headlines_do_not_stop_a_storm_from_being_labelled(title):
     assert storm_label([title] * 3) is not None
     assert "Orla Venn" in storm_label([title, *DEATH, f"{title} Orla Venn dies {title}"])

@@ -163,7 +163,7 @@ def _traits(pieces: pl.DataFrame, first: Array, last: Array) -> dict[str, Array]
 
     def total(value: pl.Expr, end: Array = last + 1) -> Array:
         sums = offsets((each(value) * 1e7).round())  # whole numbers add up the same after any other groups
-        return np.asarray(sums[end] - sums[first]) / 1e7
+        return np.asarray((sums[end] - sums[first]) / 1e7)
 
     name, deed = (pl.col(kind) / (pl.col(kind).max().over("group") + USUAL_SHARE) for kind in ("name", "deed"))
     text, stop, ends, comma = pl.col("text"), pl.col("stop"), pl.col("ends_clause"), pl.col("comma")
