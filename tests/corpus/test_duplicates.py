@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from mediastorm.corpus.duplicates import article_ids, fingerprint, first_copies
+from mediastorm.corpus.duplicates import article_ids, fingerprint, first_copies, outlet_hash
 
 BODY = "The harbour board voted on Tuesday to close the eastern quay until the storm damage has been repaired."
 
@@ -60,10 +60,15 @@ def test_a_link_that_is_no_articles_own_makes_no_repeats(link, titles):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_later_partitions_get_the_same_first_copies_on_their_own(seed):
-    bodies, titles, links = np.random.default_rng(seed).integers([200, 6, 200], size=(300, 3)).T
+    bodies, titles, links = np.random.default_rng(seed).integers([60, 6, 200], size=(300, 3), dtype=np.uint64).T
+    outlets = pl.Series(["a", "b", "c"] * 100)
     hashes = {"body": bodies, "copy": 10 * bodies + titles, "link": links, "page": 10 * links + titles}
     index = pl.DataFrame(hashes).with_columns(
-        outlet=0, day=0, partition=np.arange(300) // 50, content=np.arange(300, dtype=np.uint64)
+        pl.col("body", "copy") ^ outlet_hash(outlets),
+        outlet=outlets,
+        day=0,
+        partition=np.arange(300) // 50,
+        content=np.arange(300, dtype=np.uint64),
     )
     whole = first_copies(index)
     assert whole.gather(whole.drop_nulls()).is_null().all()

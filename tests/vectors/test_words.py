@@ -5,6 +5,7 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mediastorm.vectors import boilerplate
 from mediastorm.vectors.boilerplate import blank_boilerplate, find_passages
 from mediastorm.vectors.language import NO_TERM, detect_language, term_hashes
 from mediastorm.vectors.words import Texts, split_words
@@ -63,6 +64,14 @@ def test_a_passage_is_boilerplate_from_the_day_of_its_outlets_fourth_use():
     blank_boilerplate(texts, find_passages(texts, outlets), [], days, 4)
     assert ["call" in words for words in words_of(texts)] == [True, True, False, False, False, True]
     assert [words[:3] for words in words_of(texts)] == [[name, name, "fell"] for name in names]
+
+
+def test_a_footer_that_repeats_each_headline_is_boilerplate():
+    titles = [f"Gale fells the old {name} tree" for name in ("ash", "birch", "cedar", "elm")]
+    bodies = [f"The post {title} appeared first on Daily Bugle." for title in titles]
+    texts = boilerplate.texts_of(pl.DataFrame({"title": titles, "text": bodies}), 2000)
+    blank_boilerplate(texts, find_passages(texts, np.ones(4, np.uint64)), [], np.zeros(4, np.int32), 4)
+    assert words_of(texts) == [title.lower().split() for title in titles]
 
 
 def test_an_outlets_name_after_a_chinese_headline_is_boilerplate():

@@ -56,8 +56,11 @@ def first_copies(
     if settled is not None:
         firsts[settled.is_not_null().arg_true().to_numpy()] = settled.drop_nulls().to_numpy()
     standing = rows.join(corrections, on="content", how="anti", maintain_order="left") if corrections.height else rows
-    for loose, *strict in (("body", "copy"), ("link", "page", "day")):
-        repeats, earlier = _repeats(standing, loose, strict, start).to_numpy().T
+    names = standing["outlet"].unique()
+    outlets = pl.col("outlet").replace_strict(names, outlet_hash(names), return_dtype=pl.UInt64)
+    standing = standing.with_columns(text=pl.col("body") ^ outlets)  # small sites can share one notice
+    for loose, strict, pool in (("body", ["copy"], ("text",)), ("link", ["page", "day"], ())):
+        repeats, earlier = _repeats(standing, loose, strict, start, pool).to_numpy().T
         firsts[repeats] = np.minimum(firsts[repeats], earlier)
     places = rows.select("content", "row")
     replaced = corrections.join(places, on="content").join(places, left_on="replaced_by", right_on="content")
@@ -83,16 +86,21 @@ def first_texts(index: pl.DataFrame) -> Array:
     return firsts[firsts]
 
 
-def _repeats(rows: pl.DataFrame, loose: str, strict: list[str], start: int) -> pl.DataFrame:
-    """Pair each `row` from the start on with the first that has its loose hash, and for a notice the strict values."""
+def _repeats(rows: pl.DataFrame, loose: str, strict: list[str], start: int, pool: tuple[str, ...] = ()) -> pl.DataFrame:
+    """Pair each `row` from the start on with the first that has its loose hash, and for a notice the strict values.
+
+    The headlines that outlets add to their first are counted together where the `pool` columns agree.
+    """
     row, hashes, same = pl.col("row"), pl.col(loose), ("outlet", loose)
-    related = rows.select("row", "outlet", "partition", loose, *strict).drop_nulls(loose)
+    related = rows.select("row", "outlet", "partition", loose, *strict, *pool).drop_nulls(loose)
     if start:
-        related = related.filter(hashes.is_in(hashes.filter(row >= start).implode()))
+        kin = pl.col((pool or same)[-1])
+        related = related.filter(kin.is_in(kin.filter(row >= start).implode()))
     # Counting headlines only up to the partition's end keeps later articles from changing earlier partitions.
     shared = related.filter(hashes.is_duplicated())
-    shared = shared.with_columns(headlines=pl.col(strict[0]).is_first_distinct().cum_sum().over(same))
-    notice = pl.col("headlines").max().over(*same, "partition") >= NOTICE_HEADLINES
+    shared = shared.with_columns(added=(pl.col(strict[0]).is_first_distinct() & (row > row.first())).over(same))
+    shared = shared.with_columns(headlines=1 + pl.col("added").cum_sum().over(pool or same))
+    notice = pl.col("headlines").max().over(*(pool or same), "partition") >= NOTICE_HEADLINES
     first = pl.when(notice).then(row.first().over(*same, *strict)).otherwise(row.first().over(same))
     return shared.select(row, first=first).filter(row >= start)
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from mediastorm.analyses import lda
 from mediastorm.analyses.catalogue import NO_TOPIC
+from mediastorm.corpus.visible import visible_start
 from mediastorm.pipeline.context import Partition, Run
 from mediastorm.settings import Settings
 from mediastorm.storage.article_topics import PERCENT
@@ -67,12 +68,12 @@ def _fit(
     model = lda.fit(sample, settings.analyses.topics, settings.analyses.seed)
 
     top = model.terms[model.top_columns()]
-    text = pl.col("text").str.slice(0, settings.lexical.body_characters)
     read = (
-        replace(partition, rows=partition.rows[rows]).read("title", text)
+        replace(partition, rows=partition.rows[rows]).read("title", "text")
         for partition, rows in zip(partitions, sampled, strict=True)
     )
-    texts = pl.concat(part.select(pl.all() + "") for part in read)  # a copy, which lets go of the whole partition
+    cut = (part.with_columns(text=visible_start(part["text"], settings.lexical.body_characters)) for part in read)
+    texts = pl.concat(part.select(pl.all() + "") for part in cut)  # a copy, which lets go of the whole partition
     spellings = _spellings(texts, language)
     terms = [[spellings[term] for term in row if term in spellings] for row in top.tolist() if row]
     table = pl.DataFrame({"terms": pl.Series(terms, dtype=pl.List(pl.String))})

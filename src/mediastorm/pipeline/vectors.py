@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from mediastorm.arrays import Array
 from mediastorm.corpus.duplicates import content_hash
@@ -13,9 +12,10 @@ from mediastorm.pipeline.context import Partition, Run
 from mediastorm.settings import Lexical
 from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import load, save, scan_table
-from mediastorm.vectors.boilerplate import Passages, blank_boilerplate, find_passages
+from mediastorm.vectors.boilerplate import Passages, blank_boilerplate, find_passages, texts_of
 from mediastorm.vectors.language import check_language, language_in
 from mediastorm.vectors.lexical import Tally, count_terms, weigh
+from mediastorm.vectors.notices import blank_notices
 from mediastorm.vectors.pairs import without_straddlers
 from mediastorm.vectors.sparse import Vectors
 from mediastorm.vectors.words import Texts, split_words
@@ -115,8 +115,8 @@ def _other_tallies(
 
 
 def _passages(target: Path, partition: Partition, lexical: Lexical) -> tuple[Texts, Passages]:
-    articles = partition.read("outlet", "title", pl.col("text").str.slice(0, lexical.body_characters))
-    texts = Texts.of(articles["title"], articles["text"])
+    articles = partition.read("outlet", "title", "text")
+    texts = texts_of(articles, lexical.body_characters)
     passages = find_passages(texts, content_hash(articles["outlet"]).to_numpy())
     if not target.exists():
         save(target, passages.keys)
@@ -132,6 +132,7 @@ def _count(
         load(file, np.ndarray) if file.exists() else _passages(file, partition, lexical)[1].keys
         for file, partition in recent[:-1]
     )
+    blank_notices(texts, passages, days, lexical.boilerplate_articles, language)
     blank_boilerplate(texts, passages, earlier_keys, days, lexical.boilerplate_articles)
     counts = count_terms(without_straddlers(split_words(texts), days, language), language)
     save(tally, Tally.of(counts, recent[-1][1].distinct))

@@ -44,7 +44,9 @@ class Lexical:
     )
     body_characters: int = setting(2000, "Characters of each body that are read.", 0)
     top_terms: int = setting(64, "Heaviest terms that each article keeps.", 1)
-    boilerplate_articles: int = setting(4, "Articles of one outlet that make a shared passage boilerplate.", 2)
+    boilerplate_articles: int = setting(
+        4, "One outlet's articles, or unrelated headlines, that make a passage boilerplate.", 2
+    )
 
 
 @dataclass(frozen=True)

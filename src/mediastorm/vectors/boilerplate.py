@@ -9,12 +9,16 @@ import xxhash
 
 from mediastorm.arrays import Array
 from mediastorm.compiled import compiled
+from mediastorm.corpus.visible import visible_start
 from mediastorm.vectors.words import Texts
 
 # A passage's key sums a product for each pair of letters. That leaves numbers out, and so catches daily templates.
 _LETTERS = np.array([xxhash.xxh3_64_intdigest(bytes([byte])) * (byte >= ord("A")) for byte in range(256)], np.uint64)
 _WIDE_ENDS = tuple(int.from_bytes(mark.encode()) for mark in "–—。！？｜।")  # three bytes each
 _ENDS = np.isin(np.arange(256), [*b"\n.!?|-_", *(mark % 256 for mark in _WIDE_ENDS)])
+OUTLET_BITS = np.uint64(28)  # only a key's last bits depend on the outlet, so all uses of a passage sort together
+SHORTEST_HEADLINE_BYTES = 20  # a shorter one, such as a name, is in the body because the body is about it
+FOOTER_BYTES = 150  # that may follow the headline in a footer
 
 
 class Passages(NamedTuple):
@@ -26,8 +30,18 @@ class Passages(NamedTuple):
     ends: Array
 
 
+def texts_of(articles: pl.DataFrame, body_characters: int) -> Texts:
+    """Return each `title` and the start of its `text`, less HTML and a repeat of the title near the end.
+
+    That leaves the same words in every footer such as "The post HEADLINE appeared first on", so it is boilerplate.
+    """
+    texts = Texts.of(articles["title"], visible_start(articles["text"], body_characters))
+    _blank_repeated_titles(texts.utf8, texts.bounds)
+    return texts
+
+
 def find_passages(texts: Texts, outlet_hashes: Array) -> Passages:
-    columns = _scan(texts.utf8, texts.bounds, outlet_hashes)
+    columns = _scan(texts.utf8, texts.bounds, outlet_hashes % (np.uint64(1) << OUTLET_BITS))
     order = pl.Series(columns[0]).arg_sort().to_numpy()
     return Passages(*(column[order] for column in columns))
 
@@ -40,6 +54,20 @@ def blank_boilerplate(
     for keys in earlier_keys:
         _add_uses(passages.keys, keys, earlier)
     _blank(texts.utf8, *passages, earlier, days, min_articles)
+
+
+@compiled
+def _blank_repeated_titles(utf8: Array, bounds: Array) -> None:
+    for field in range(0, len(bounds) - 1, 2):
+        title, body, end = bounds[field], bounds[field + 1], bounds[field + 2]
+        size = body - title
+        if size >= SHORTEST_HEADLINE_BYTES:
+            for at in range(max(body, end - size - FOOTER_BYTES), end - size + 1):
+                same = 0
+                while same < size and utf8[np.uint64(at + same)] == utf8[np.uint64(title + same)]:
+                    same += 1
+                if same == size:
+                    utf8[at : at + size] = 0x0A
 
 
 @compiled

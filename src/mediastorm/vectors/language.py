@@ -12,6 +12,7 @@ import stopwordsiso
 from mediastorm.arrays import Array
 from mediastorm.corpus.date_words import without_accents
 from mediastorm.corpus.duplicates import content_hash
+from mediastorm.corpus.visible import visible_start
 from mediastorm.errors import InputError
 from mediastorm.vectors.words import Texts, Words, split_words
 
@@ -51,7 +52,7 @@ def check_language(language: str) -> None:
 
 
 def language_in(articles: pl.DataFrame) -> str:
-    return detect_language(split_words(Texts.of(articles["title"], articles["text"].str.slice(0, 300))))
+    return detect_language(split_words(Texts.of(articles["title"], visible_start(articles["text"], 300))))
 
 
 def detect_language(words: Words) -> str:

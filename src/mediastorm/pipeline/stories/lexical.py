@@ -7,6 +7,7 @@ from mediastorm.arrays import Array
 from mediastorm.pipeline.context import Run
 from mediastorm.pipeline.stories.method import Grouping, StoryMethod, cosines_of_halves, linking_in_words
 from mediastorm.settings import Lexical, Settings
+from mediastorm.vectors.boilerplate import texts_of
 from mediastorm.vectors.neural.choosing import Encoder
 from mediastorm.wording import count
 from mediastorm.workers import Workers
@@ -41,9 +42,9 @@ def stems_in_words(lexical: Lexical, language: str) -> str:
 def lexical_similarities(pairs: pl.DataFrame, lexical: Lexical) -> Array:
     from mediastorm.vectors.language import detect_language
     from mediastorm.vectors.lexical import Tally, count_terms, weigh
-    from mediastorm.vectors.words import Texts, split_words
+    from mediastorm.vectors.words import split_words
 
-    words = split_words(Texts.of(pairs["title"], pairs["text"].str.slice(0, lexical.body_characters)))
+    words = split_words(texts_of(pairs, lexical.body_characters))
     counts = count_terms(words, lexical.language or detect_language(words))
     vectors = weigh(counts, np.zeros(pairs.height, np.int32), Tally.total([], counts.terms), lexical.top_terms)
     return cosines_of_halves(vectors.matrix)
