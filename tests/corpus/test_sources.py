@@ -167,6 +167,23 @@ def test_a_source_is_read_as_downloaded(name, tmp_path):
     assert essentials(mediastorm.read(save(tmp_path, {name: SOURCES[name]}))) == EXPECTED
 
 
+@pytest.mark.parametrize("name", SOURCES)
+def test_a_download_from_a_database_is_a_search_unless_the_user_says_otherwise(name, tmp_path):
+    database = {"nexis.DOCX": "Nexis Uni", "proquest.txt": "ProQuest"}
+    database |= dict.fromkeys(["coded.html", "plain.htm", "factiva.xml"], "Factiva")
+    folder = save(tmp_path, {name: SOURCES[name]})
+    assert mediastorm.check(folder).search == (f"it was downloaded from {database[name]}" if name in database else None)
+    assert mediastorm.check(folder, corpus_kind="whole").search is None
+
+
+def test_a_download_stays_a_search_until_updates_make_it_the_smaller_part(tmp_path):
+    quick, folder = {"until": "stories", "progress": False}, tmp_path / "study"
+    mediastorm.run(save(tmp_path, {"nexis.docx": SOURCES["nexis.DOCX"]}) / "nexis.docx", folder, **quick)
+    later = pl.DataFrame({"date": "2021-05-01", "outlet": NYT, "title": ["Pier shut", "Mayor resigns"]})
+    assert "Nexis Uni" in mediastorm.update(folder, later[:1], **quick).audit.search
+    assert mediastorm.update(folder, later[1:], **quick).audit.search is None
+
+
 def test_all_sources_mix_in_one_archive_as_one_outlet(tmp_path, caplog):
     beside = {"labels.csv": "source,label\na,1\n", "Files(2)_doclist.docx": docx(*COVER), "none.rss": channel("")}
     audit = mediastorm.check(save(tmp_path, {"all.zip": zipped(SOURCES | beside)}))

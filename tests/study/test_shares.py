@@ -91,6 +91,7 @@ def test_totals_that_cannot_be_right_are_refused(change, message, search, totals
         ("headlines-2020", "coronavirus"),
         ("headlines-2020", "floyd|minneapolis"),
         ("feeds-2023h1", "ukrain"),
+        ("feeds-2023h1", "police|murder|shooting|arrest|prison"),
         ("fulltext-2019", "impeach"),
     ],
 )

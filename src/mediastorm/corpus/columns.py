@@ -29,6 +29,10 @@ USUAL_NAMES = {
 }
 _TIME_NAMES = "publishtime publishedtime publicationtime pubtime time timeofday uhrzeit zeit heure hora"
 
+# The readers of these databases name them in a column. What is downloaded from one is the hits of a search.
+DATABASE = "database"
+SEARCHED_DATABASES = NEXIS, FACTIVA, PROQUEST = "Nexis Uni", "Factiva", "ProQuest"
+
 
 def find_columns(names: Sequence[str], reading: Reading) -> dict[str, str]:
     """Return the column for each role that has one, or say which flag would name a missing one."""

@@ -10,7 +10,9 @@ import polars as pl
 from mediastorm.arrays import Array, offsets
 from mediastorm.corpus import rejects
 from mediastorm.corpus.census import Census
+from mediastorm.corpus.columns import DATABASE
 from mediastorm.corpus.stacking import stack
+from mediastorm.corpus.visible import visible_start
 from mediastorm.storage.files import scan_table
 from mediastorm.storage.manifest import Manifest
 
@@ -70,7 +72,12 @@ class Corpus:
         return scan_rejects(self.rejects_files).drop("record").sort(pl.all()).collect()
 
     def sample(self) -> pl.DataFrame:
-        return scan_table(self.sample_file).collect()
+        """Return the `content`, `outlet`, `title`, `text` and `database` of a few articles."""
+        sample = scan_table(self.sample_file).collect()
+        if DATABASE in sample:
+            return sample
+        outlets = self.index.select("content", "outlet").join(sample, on="content").unique("content").sort("content")
+        return outlets.with_columns(pl.lit(None, pl.String).alias(DATABASE))  # earlier versions kept neither
 
     def counted_in(self, partition: int) -> Array:
         return self.counted[self.counted_starts[partition] : self.counted_starts[partition + 1]]
@@ -93,7 +100,7 @@ class Corpus:
         """Return the titles of some rows, or the start of the text where there is none."""
         titles = self.look_up(rows, "title").to_series()
         untitled = np.flatnonzero((titles == "").to_numpy())
-        openings = self.look_up(rows[untitled], pl.col("text").str.head(OPENING_CHARACTERS)).to_series()
+        openings = visible_start(self.look_up(rows[untitled], "text").to_series(), OPENING_CHARACTERS)
         return titles.scatter(untitled, openings.str.replace_all(r"\s+", " "))
 
 

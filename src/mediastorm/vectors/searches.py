@@ -3,34 +3,59 @@
 import numpy as np
 import polars as pl
 
-from mediastorm.arrays import Array
-from mediastorm.vectors.language import NO_TERM, calendar_terms, term_hashes
-from mediastorm.vectors.words import Texts, split_words
+from mediastorm.corpus.columns import DATABASE, SEARCHED_DATABASES
+from mediastorm.vectors.keywords import covering_words, word_uses
 
 FEWEST_ARTICLES = 30
-LISTED_WORDS = 10
-NEARLY_ALL, MOST = 0.9, 0.7
+LANGUAGE_WORDS, LANGUAGE_SHARE = 10, 0.7  # so many words that are so common belong to the language
+NEARLY_ALL, MOST = 0.9, 0.75
 COMMON = 0.6  # in whole output, even full texts have few terms in this share of articles, and many just below it
 UNEVEN_WEEKS = 1.5  # the busiest week over the quietest
-HALF, HEADLINE_CHARACTERS, ENOUGH_HEADLINES = 0.5, 150, 200  # no word is in half of all headlines
+HALF, HEADLINE_CHARACTERS, ENOUGH_HEADLINES = 0.5, 150, 200
+FULL_FEEDS, FULL_FEED_ARTICLES = 3, 10  # a corpus is thin unless this many outlets average this many articles a day
 FREQUENT = 0.25  # a search of the full texts leaves its keyword in about this share of the headlines, or more
 SWOLLEN_WEEK = 3  # an outlet's busiest week over its median one
 
 
 def signs_of_search(sample: pl.DataFrame, daily: pl.DataFrame, language: str) -> str | None:
-    """Say what makes a corpus look like a search, given some of its titles and texts and its counts by outlet and day.
+    """Say what makes a corpus look like a search, given some of its articles and its counts by outlet and day.
 
-    Either one word is in most articles, or a word is frequent and most outlets' volume swells with the news.
+    The articles come from a database that is searched, or one word is in most, or a few words cover nearly all.
     """
-    if sample.height < FEWEST_ARTICLES or not (commonest := _commonest(sample, language)):
+    if downloaded := _download(sample):
+        return downloaded
+    if sample.height < FEWEST_ARTICLES or (uses := word_uses(sample, language)).is_empty():
         return None
-    (word, share), shares = commonest[0], [share for _, share in commonest]
-    if len(shares) == LISTED_WORDS and min(shares) >= MOST:  # so many are the language's own, and say nothing
+    if keyword := _one_keyword(uses, sample, daily):
+        return keyword
+    if covering := covering_words(uses):
+        words, share = covering
+        return " or ".join(f'"{word}"' for word in words) + f" is in {share:.0%} of the articles"
+    return None
+
+
+def _download(sample: pl.DataFrame) -> str | None:
+    databases = sample[DATABASE].filter(sample[DATABASE].is_in(SEARCHED_DATABASES))
+    if 2 * len(databases) > sample.height:
+        return f"it was downloaded from {' and '.join(databases.unique().sort())}"
+    return None
+
+
+def _one_keyword(uses: pl.DataFrame, sample: pl.DataFrame, daily: pl.DataFrame) -> str | None:
+    """Short of nearly all articles, one word could also be a matter that fills the news. So volumes must agree."""
+    terms = (
+        uses.drop_nulls("term")
+        .group_by("term")
+        .agg(pl.first("word"), share=pl.col("article").n_unique() / sample.height)
+    )
+    words, shares = terms.sort("share", "term", descending=True).head(LANGUAGE_WORDS).select("word", "share")
+    if shares.is_empty() or (shares >= LANGUAGE_SHARE).sum() == LANGUAGE_WORDS:
         return None
-    found, weeks = f'"{word}" is in {share:.0%} of the articles', _weeks(daily)
+    share, weeks = shares[0], _weeks(daily)
+    found = f'"{words[0]}" is in {share:.0%} of the articles'
     if (
-        _stands_alone(shares)
-        or (share >= HALF and _is_headlines(sample))
+        (share >= MOST and (shares >= COMMON).sum() <= 2)
+        or (share >= HALF and _is_headlines(sample) and _is_thin(daily))
         or (share >= NEARLY_ALL and _is_uneven(weeks))
     ):
         return found
@@ -39,13 +64,14 @@ def signs_of_search(sample: pl.DataFrame, daily: pl.DataFrame, language: str) ->
     return None
 
 
-def _stands_alone(shares: list[float]) -> bool:
-    return shares[0] >= MOST and sum(share >= COMMON for share in shares) <= 2
-
-
 def _is_headlines(sample: pl.DataFrame) -> bool:
     length = np.median(sample["title"].str.len_chars() + sample["text"].str.len_chars())
     return bool(length <= HEADLINE_CHARACTERS) and sample.height >= ENOUGH_HEADLINES
+
+
+def _is_thin(daily: pl.DataFrame) -> bool:
+    a_day = daily.group_by("outlet").agg(pl.sum("articles"))["articles"] / daily["day"].n_unique()
+    return bool((a_day >= FULL_FEED_ARTICLES).sum() < min(FULL_FEEDS, len(a_day)))
 
 
 def _is_uneven(weeks: pl.DataFrame) -> bool:
@@ -58,38 +84,6 @@ def _is_mostly_swollen(weeks: pl.DataFrame) -> bool:
     swollen = articles.max() >= SWOLLEN_WEEK * (articles.median() + 1)
     outlets = weeks.group_by("outlet").agg(articles.sum(), swollen=swollen)
     return bool(2 * outlets.filter("swollen")["articles"].sum() > outlets["articles"].sum())
-
-
-def _commonest(sample: pl.DataFrame, language: str) -> list[tuple[str, float]]:
-    """Return the words in most articles, with their shares. A word with a fixed place is a template's."""
-    words = split_words(Texts.of(sample["title"], sample["text"]))
-    terms = term_hashes(words.spellings, language)
-    terms[np.isin(terms, calendar_terms(language))] = NO_TERM
-    articles: Array = np.repeat(np.arange(sample.height), np.diff(words.article_starts))
-    places = np.arange(len(words.numbers))
-    uses = pl.DataFrame(
-        {
-            "word": words.numbers,
-            "term": terms[words.numbers],
-            "article": articles,
-            "from_start": places - words.article_starts[articles],
-            "from_end": words.article_starts[articles + 1] - places,
-        }
-    ).filter(pl.col("term") != NO_TERM)
-    counts = (
-        uses.group_by("term").agg(pl.first("word"), having=pl.col("article").n_unique()).sort("having", "term").tail(30)
-    )
-    fixed = pl.max_horizontal(pl.col("from_start", "from_end").unique_counts().max())
-    placed = uses.join(counts, on="term", how="semi").group_by("term").agg(fixed=fixed)
-    free = (
-        counts.join(placed, on="term")
-        .filter(pl.col("fixed") < NEARLY_ALL * pl.col("having"))
-        .sort("having", "term", descending=True)
-    )
-    return [
-        (words.spellings[word].lower(), having / sample.height)
-        for word, having in free.select("word", "having").head(LISTED_WORDS).rows()
-    ]
 
 
 def _weeks(daily: pl.DataFrame) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import re
 
+from mediastorm.corpus.columns import DATABASE, FACTIVA
 from mediastorm.corpus.date_words import WRITTEN_DAY
 from mediastorm.corpus.readers.files import File
 from mediastorm.corpus.readers.markup import Element, parse_html, read_markup, text_of
@@ -42,6 +43,7 @@ def _fields(article: Element) -> Fields:
         "author": fields.get("BY"),
         "section": fields.get("SE"),
         "document_id": fields.get("AN", "").rpartition(" ")[2],
+        DATABASE: FACTIVA,
     }
 
 

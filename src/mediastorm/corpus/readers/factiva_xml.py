@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import IO
 
+from mediastorm.corpus.columns import DATABASE, FACTIVA
 from mediastorm.corpus.readers.markup import Element, text_of, xml_elements
 from mediastorm.corpus.readers.table import Fields
 
@@ -19,7 +20,8 @@ _COLUMNS = {
 
 def articles_in(stream: IO[bytes]) -> Iterator[Fields]:
     for article in xml_elements(stream, "{*}article"):
-        yield {column: "\n".join(_paragraphs(article, tags)) for column, tags in _COLUMNS.items()}
+        fields: Fields = {column: "\n".join(_paragraphs(article, tags)) for column, tags in _COLUMNS.items()}
+        yield fields | {DATABASE: FACTIVA}
 
 
 def _paragraphs(article: Element, tags: list[str]) -> Iterator[str]:

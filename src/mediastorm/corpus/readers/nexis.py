@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
+from mediastorm.corpus.columns import DATABASE, NEXIS
 from mediastorm.corpus.date_words import WRITTEN_DAY, ZONE_HOURS
 from mediastorm.corpus.readers.files import File, as_zip, check_whole_size
 from mediastorm.corpus.readers.markup import MAX_MARKUP_BYTES, read_markup, xml_elements
@@ -67,6 +68,7 @@ def _fields(head: list[str], body: list[str]) -> Fields:
         "text": "\n".join(line for line in body[:end] if line not in _HEADINGS),
         "author": labelled.get("Byline"),
         "section": labelled.get("Section"),
+        DATABASE: NEXIS,
     }
 
 

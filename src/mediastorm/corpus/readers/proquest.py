@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from mediastorm.corpus.columns import DATABASE, PROQUEST
 from mediastorm.corpus.date_words import WRITTEN_DAY
 from mediastorm.corpus.readers.files import RECORD_TOO_LARGE, File, lines_of, open_text
 from mediastorm.corpus.readers.records import table_of
@@ -74,4 +75,5 @@ def _fields(labelled: dict[str, str]) -> Fields:
         "author": line("author"),
         "section": line("section"),
         "document_id": line("proquestdocumentid"),
+        DATABASE: PROQUEST,
     }

@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 import xxhash
 
+from mediastorm.corpus.columns import DATABASE
 from mediastorm.corpus.duplicates import fingerprint
 from mediastorm.corpus.reading import Batch
 from mediastorm.storage.files import save_table, scan_table
@@ -72,7 +73,7 @@ def gather(batches: Iterable[Batch], spill: Path | None, shared: bool = False) -
     for batch in batches:
         articles, index = batch.articles, _indexed(batch.articles)
         pending.outlets |= batch.outlets
-        pending.samples = [_sampled(pl.concat([*pending.samples, articles.select(index["content"], "title", "text")]))]
+        pending.samples = [_sampled(pl.concat([*pending.samples, _for_sample(articles, index)]))]
         pending.size += int(articles.estimated_size())
         if articles.height or not spill:
             pending.indexes.append(index)
@@ -108,11 +109,20 @@ def _indexed(articles: pl.DataFrame) -> pl.DataFrame:
     return articles.select(INDEXED).hstack(fingerprint(articles)).with_columns(others=others.hash_rows() ^ kinds)
 
 
+def _for_sample(articles: pl.DataFrame, index: pl.DataFrame) -> pl.DataFrame:
+    database = pl.col(DATABASE) if articles.schema.get(DATABASE) == pl.String else pl.lit(None, pl.String)
+    return articles.select(index["content"], "outlet", "title", "text", database.alias(DATABASE))
+
+
 def _sampled(articles: pl.DataFrame) -> pl.DataFrame:
     """Keep the articles with the lowest hashes, which are the same in whatever order they came."""
     last = pl.col("content").unique().bottom_k(SAMPLE_ARTICLES).max()
-    lowest = articles.filter(pl.col("content") <= last).unique("content").sort("content")
-    return lowest.with_columns(pl.col("title", "text") + "")  # a copy, which lets go of the whole batch
+    lowest = (
+        articles.filter(pl.col("content") <= last)
+        .sort("content", DATABASE)
+        .unique("content", keep="last", maintain_order=True)
+    )
+    return lowest.with_columns(pl.exclude("content") + "")  # a copy, which lets go of the whole batch
 
 
 def _spilled(rows: pl.DataFrame, spill: Path) -> pl.LazyFrame:
