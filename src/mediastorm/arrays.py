@@ -1,6 +1,5 @@
 """Small operations on plain arrays."""
 
-import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -39,7 +38,5 @@ def numbered(names: pl.Series, distinct: pl.Series) -> Array:
 
 def lists_of(values: Array, starts: Array) -> pl.Series:
     """Cut values into a list for each run."""
-    whole = pl.Series(values)
-    return pl.Series(
-        [whole[start:end] for start, end in itertools.pairwise(starts.tolist())], dtype=pl.List(whole.dtype)
-    )
+    runs = pl.DataFrame({"start": starts, "length": np.diff(starts, append=starts[-1])})  # polars needs at least one
+    return runs.select(pl.lit(pl.Series(values)).implode().list.slice("start", "length")).to_series()[:-1]

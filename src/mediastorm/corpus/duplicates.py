@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import xxhash
 
-from mediastorm.arrays import Array
+from mediastorm.arrays import Array, numbered
 
 SHORTEST_BODY_BYTES = 80  # a shorter body makes a repeat only together with the same headline
 NOTICE_HEADLINES = 4  # under this many headlines, a body is a notice such as a paywall's, and a link is a section's
@@ -23,7 +23,8 @@ def content_hash(strings: pl.Series) -> pl.Series:
 
 
 def outlet_hash(outlets: pl.Series) -> pl.Series:
-    return content_hash("outlet " + outlets)
+    names = outlets.unique()
+    return content_hash("outlet " + names).gather(numbered(outlets, names))
 
 
 def fingerprint(articles: pl.DataFrame) -> pl.DataFrame:
@@ -56,9 +57,9 @@ def first_copies(
     if settled is not None:
         firsts[settled.is_not_null().arg_true().to_numpy()] = settled.drop_nulls().to_numpy()
     standing = rows.join(corrections, on="content", how="anti", maintain_order="left") if corrections.height else rows
-    names = standing["outlet"].unique()
-    outlets = pl.col("outlet").replace_strict(names, outlet_hash(names), return_dtype=pl.UInt64)
-    standing = standing.with_columns(text=pl.col("body") ^ outlets)  # small sites can share one notice
+    standing = standing.with_columns(
+        text=pl.col("body") ^ outlet_hash(standing["outlet"])
+    )  # small sites can share one notice
     for loose, strict, pool in (("body", ["copy"], ("text",)), ("link", ["page", "day"], ())):
         repeats, earlier = _repeats(standing, loose, strict, start, pool).to_numpy().T
         firsts[repeats] = np.minimum(firsts[repeats], earlier)
@@ -75,13 +76,11 @@ def first_copies(
 
 def first_texts(index: pl.DataFrame) -> Array:
     """Return for each article the row of the first with its text, at any outlet. `index` is as for `first_copies`."""
-    names = index["outlet"].unique()
-    outlets = index["outlet"].replace_strict(names, outlet_hash(names), return_dtype=pl.UInt64)
-    texts = index.select(pl.col("body", "copy") ^ outlets, "partition", outlet=0).with_row_index("row")
-    firsts, (copies, earlier) = (
-        np.arange(index.height, dtype=np.int32),
-        _repeats(texts, "body", ["copy"], 0).to_numpy().T,
+    texts = index.select(pl.col("body", "copy") ^ outlet_hash(index["outlet"]), "partition", outlet=0).with_row_index(
+        "row"
     )
+    copies, earlier = _repeats(texts, "body", ["copy"], 0).to_numpy().T
+    firsts = np.arange(index.height, dtype=np.int32)
     firsts[copies] = earlier
     return firsts[firsts]
 

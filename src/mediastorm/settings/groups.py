@@ -125,9 +125,7 @@ class Surges:
     )
     signature_terms: int = setting(40, "Terms by which a matter's articles are recognised.", 1, 100)
     match_similarity: float = setting(0.15, "Likeness to a signature at which an article is first gathered.", 0.01, 1)
-    min_storm_score: float = setting(
-        0.35, "Probability of being about a storm at which an article is in it.", 0.05, 0.8
-    )
+    min_storm_score: float = setting(0.4, "Probability of being about a storm at which an article is in it.", 0.05, 0.8)
     edge_share: float = setting(0.02, "Share of its peak level below which a matter is out of the news.", 0, 0.5)
     max_lull_days: int = setting(7, "Longest lull that a storm can have.", 0, 60)
 

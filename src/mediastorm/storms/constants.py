@@ -40,7 +40,7 @@ POOL_TERMS = 40
 POOL_LIKENESS = 0.3  # to the centroid, as a share of the members' mean, at which an article is looked at
 POOL_FACTOR = 3  # a pool holds this many times a matter's articles,
 POOL_EXTRA_ARTICLES = 200  # and this many more
-LANDMARKS = 500
+LANDMARKS = 400
 NEIGHBOURS = 10
 MARGIN_DAYS = 3  # how far before or after its matches a matter can gain articles
 CONFIDENT_SCORE = 0.8  # only such an article opens a storm, or is an outlet's first
@@ -55,7 +55,7 @@ FIRST_REPORT_HOURS = 6  # how long before the rush its first report can come
 # Mixes
 SPLIT_PROBABILITY = 0.65  # a wrong split costs more than a missed one
 FEWEST_TO_SPLIT = 30
-SPLIT_ARTICLES = 120  # from which a cut is found
+SPLIT_ARTICLES = 100  # from which a cut is found
 SHARED_TERMS = 2
 SMALLEST_HALF = 0.15
 

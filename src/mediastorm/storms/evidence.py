@@ -29,10 +29,9 @@ def centre_of(pool: Pool, beliefs: Array) -> Centre:
     core = believed & (daily[pool.days] > daily.max() / 3)
     cosines = np.ones(len(beliefs), np.float32)
     for _ in range(3):  # articles near the centroid count for more, which draws it into the densest part
-        centroid = (core * beliefs * cosines).astype(np.float32) @ pool.matrix
-        centroid /= max(np.linalg.norm(centroid), 1e-9)
+        centroid = pool.direction(core * beliefs * cosines)
         cosines = pool.matrix @ centroid
-    typical = max(float(np.median(cosines[core])), 1e-6)
+    typical = max(_median(cosines[core]), 1e-6)
     clear = believed & (cosines >= min(CLEAR_MATCH * typical, cosines[core].max()))
     return Centre(core, centroid, cosines / typical, typical, clear, int(daily.argmax()))
 
@@ -41,7 +40,7 @@ def evidence_of(pool: Pool, beliefs: Array, centre: Centre) -> dict[str, Array]:
     """Return each kind of evidence for each article. `weights.py` says what it counts for."""
     marks, cosines, hours = pool.landmarks, centre.cosines, pool.hours
     central = nearest(pool.cosines, np.flatnonzero((centre.core & (cosines >= 1))[marks]), NEIGHBOURS)[1].sum(axis=1)
-    central /= max(np.median(central[centre.core]), 1e-6)
+    central /= max(_median(central[centre.core]), 1e-6)
     places, likeness = pool.neighbours
     vote = (likeness**2 * beliefs[places]).sum(axis=1) / ((likeness**2).sum(axis=1) + 0.02)
     own = pool.vectors
@@ -52,13 +51,13 @@ def evidence_of(pool: Pool, beliefs: Array, centre: Centre) -> dict[str, Array]:
         times = hours[centre.clear]
         return np.asarray(np.searchsorted(times, hours + end) - np.searchsorted(times, hours + start) + 0.5)
 
-    ours, everyone = pool.uses(beliefs), pool.uses()
+    ours, everyone = pool.uses(beliefs), pool.holders
     telling = pool.matrix @ (centre.centroid * ((ours + 0.3) / (everyone + 1)) ** 2)
     return {
         "neighbours": np.log((vote + 0.02) / (1.02 - vote)),  # what is believed of the articles most like it
         "central": central,  # its likeness to the nearest of the matter's central articles
         "breadth": cosines - best_term,  # its likeness to the centroid, without its best word
-        "own_words": np.log(telling / max(np.median(telling[centre.core]), 1e-9) + 0.05),  # which look-alikes lack
+        "own_words": np.log(telling / max(_median(telling[centre.core]), 1e-9) + 0.05),  # which look-alikes lack
         "foreign_words": _foreign_words(own.indptr, own.indices, own.data, beliefs, ours, everyone),
         "episode": np.log(episode + 0.05),  # its episode's likeness to the centroid
         "episode_size": np.log(pool.episode_sizes),
@@ -67,6 +66,11 @@ def evidence_of(pool: Pool, beliefs: Array, centre: Centre) -> dict[str, Array]:
         "before": np.log(clear_within(-48, 0) / centre.clear.sum()),
         "early": np.log1p(np.maximum(centre.peak - pool.days, 0)),  # how long before the peak it came
     }
+
+
+def _median(values: Array) -> float:
+    """The upper one, which is several times quicker than np.median on so few values."""
+    return float(np.sort(values)[len(values) // 2])
 
 
 @compiled

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
-from scipy import sparse, special
+from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from mediastorm.arrays import Array
 from mediastorm.settings import Surges
@@ -29,13 +30,13 @@ def score_matters(members: sparse.csr_array, news: News, settings: Surges) -> pl
     by_time = np.argsort(members.indices[members.indptr[:-1]], kind="stable")
     pools = pools_of(members[by_time], news) if len(by_time) else iter(())
     scored = news.vectors.map(functools.partial(_parts_of, least=settings.min_storm_score), pools)
-    return pl.Series("parts", [*scored], pl.List(PART)).to_frame()[np.argsort(by_time)]
+    with threadpool_limits(1, "blas"):  # pools run side by side, and their products are too small to share out
+        return pl.Series("parts", [*scored], pl.List(PART)).to_frame()[np.argsort(by_time)]
 
 
 def probability(evidence: Mapping[str, Array | float], weighed: Mapping[str, float]) -> Array:
-    return np.asarray(
-        special.expit(weighed["constant"] + sum(weighed[name] * value for name, value in evidence.items()))
-    )
+    log_odds = weighed["constant"] + sum(weighed[name] * value for name, value in evidence.items())
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
 def beliefs_from(pool: Pool, found: Array) -> Array:

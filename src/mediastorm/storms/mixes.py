@@ -1,9 +1,8 @@
 """The two halves into which a matter's articles fall most easily, and the evidence that they are two matters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import linalg
 
 from mediastorm.arrays import Array
 from mediastorm.storms.constants import FEWEST_TO_SPLIT, SHARED_TERMS, SMALLEST_HALF, SPLIT_ARTICLES
@@ -23,23 +22,23 @@ def halves_of(pool: Pool, beliefs: Array) -> Halves | None:
     believed = np.flatnonzero(beliefs >= 0.5)
     if len(believed) < FEWEST_TO_SPLIT:
         return None
-    centroid = (beliefs >= 0.5).astype(np.float32) @ pool.matrix
-    rest = pool.matrix[believed]
-    rest.data[np.isin(rest.indices, np.argsort(-centroid, kind="stable")[:SHARED_TERMS])] = 0
-    rest.data /= np.repeat(np.sqrt(np.maximum((rest * rest).sum(axis=1), 1e-9)), np.diff(rest.indptr))
+    shared = np.argsort(-pool.direction(beliefs >= 0.5), kind="stable")[:SHARED_TERMS]
+    own = pool.vectors.take(believed)
+    rest = replace(own, data=own.data * ~np.isin(own.indices, shared)).unit().matrix
     sample = rest[np.unique(np.linspace(0, len(believed) - 1, SPLIT_ARTICLES).astype(np.int64))]
-    side, cut = _weakest_cut((sample @ sample.T).toarray().astype(np.float64))
-    ends = [_unit(own.astype(np.float32) @ sample) for own in (side, ~side)]
+    by_term = sample.T
+    side, cut = _weakest_cut((sample @ by_term).toarray().astype(np.float64))
+    ends = [_unit(by_term @ half.astype(np.float32)) for half in (side, ~side)]
     first = rest @ ends[0] > rest @ ends[1]
     if min(first.mean(), 1 - first.mean()) < SMALLEST_HALF / 2:
         return None
     larger, smaller = np.zeros((2, len(beliefs)), np.bool_)
     larger[believed], smaller[believed] = (first, ~first) if first.mean() >= 0.5 else (~first, first)
 
-    words = [_unit(half.astype(np.float32) @ pool.matrix) for half in (larger, smaller)]
+    words = [pool.direction(half) for half in (larger, smaller)]
     days = [_unit(three_day(np.bincount(pool.days, half))) for half in (larger, smaller)]
     stories = [_unit(np.bincount(pool.stories, half)) for half in (larger, smaller)]
-    ours = (pool.uses(larger | smaller) / pool.uses()) ** 2
+    ours = (pool.uses(larger | smaller) / pool.holders) ** 2
     evidence = {
         "cut": cut,  # how much of the articles' likeness runs across the cut
         "own_words": np.log(words[0] * words[1] @ ours + 1e-3),  # which both halves have, and look-alikes lack
@@ -55,7 +54,7 @@ def _weakest_cut(cosines: Array) -> tuple[Array, float]:
     links, count = cosines + 1e-4, len(cosines)
     np.fill_diagonal(links, 0)
     degrees, least = links.sum(axis=1), max(int(SMALLEST_HALF * count), 3)
-    directions = linalg.eigh(links / np.sqrt(np.outer(degrees, degrees)), subset_by_index=(count - 3, count - 2))[1]
+    directions = np.linalg.eigh(links / np.sqrt(np.outer(degrees, degrees)))[1][:, -3:-1]
     cuts = []
     for direction in directions.T:
         order = np.argsort(

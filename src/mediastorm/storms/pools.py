@@ -46,15 +46,27 @@ class Pool:
         return self.vectors.matrix
 
     @cached_property
+    def by_term(self) -> sparse.csc_array:
+        return self.matrix.T
+
+    def direction(self, weights: Array) -> Array:
+        """Return the weighted sum of the articles' vectors, at unit length."""
+        total = self.by_term @ weights.astype(np.float32)
+        return np.asarray(total / max(np.linalg.norm(total), 1e-9))
+
+    @cached_property
+    def holders(self) -> Array:
+        """How many articles have each term."""
+        return np.bincount(self.vectors.indices)
+
+    @cached_property
     def owners(self) -> Array:
         """The article of each entry of the vectors."""
         return groups_of(self.matrix)
 
-    def uses(self, weights: Array | None = None) -> Array:
-        """Count the articles that have each term, or sum their weights."""
-        return np.bincount(
-            self.vectors.indices, None if weights is None else weights[self.owners], len(self.vectors.terms)
-        )
+    def uses(self, weights: Array) -> Array:
+        """Sum the weights of the articles that have each term."""
+        return np.bincount(self.vectors.indices, weights[self.owners], len(self.vectors.terms))
 
     @cached_property
     def landmarks(self) -> Array:

@@ -65,7 +65,7 @@ def busiest_stretch(uses: Array, volumes: Array) -> Stretch:
     """Start from a term's busiest weeks, and go on to both sides while it has half of its share of those."""
     window = np.ones(min(UMBRELLA_DAYS, len(uses)))
     levels = np.convolve(uses, window, "same") / np.maximum(np.convolve(volumes, window, "same"), 1)
-    first, last = curves.extent(uses, volumes, levels.argmax(), levels.max() / 2, np.int64(UMBRELLA_DAYS // 2))
+    first, last = curves.extent(uses, volumes, int(levels.argmax()), levels.max() / 2, np.int64(UMBRELLA_DAYS // 2))
     sides = curves.quiet_days(volumes, 0.0, first, last)[:2]
     before, after = (
         np.median(uses[days] / volumes[days]) if len(days) >= UMBRELLA_SIDE_DAYS else np.nan for days in sides

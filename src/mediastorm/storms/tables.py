@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mediastorm.arrays import Array, offsets
 from mediastorm.storms.constants import BACKGROUND_HEADLINES, CANDIDATE_HEADLINES, LEAST_PAST_ARTICLES, STORM_HEADLINES
-from mediastorm.storms.coverage import Coverage, groups_of
+from mediastorm.storms.coverage import Coverage, groups_of, only
 from mediastorm.storms.labels import describe
 from mediastorm.storms.news import News
 from mediastorm.storms.rules.rule import Verdicts
@@ -37,6 +37,9 @@ def label_groups(members: sparse.csr_array, news: News, is_storm: Array) -> pl.D
 
     They depend on no other group, and on no day after `last_days_labelled`.
     """
+    distinct = news.coverage.is_original[members.indices]
+    distinct[members.indptr[:-1]] = True
+    members = only(members, distinct)  # copies add no words
     sizes, pasts = np.diff(members.indptr), _pasts(members)
     rates = np.where(is_storm, STORM_HEADLINES, np.maximum(CANDIDATE_HEADLINES, 5 * sizes**0.5 - 20)) / sizes
     articles, backgrounds = _sample(members, rates, is_storm, news), _backgrounds(np.unique(pasts), news)

@@ -17,7 +17,7 @@ class Coded(StoryMethod):
         codes = codes_in(corpus.scan(), column).fill_null(article_ids(corpus.index["content"])).gather(corpus.counted)
         firsts = codes.to_frame("code").with_row_index().select(pl.first("index").over("code")).to_series()
         save(file := run.folder.work(__name__, "coded", corpus.index_file, column), firsts.to_numpy())
-        return Grouping([file], story_ids=codes)
+        return Grouping([file], copies_follow=False, story_ids=codes)
 
     def describe(self, settings: Settings, language: str) -> str:
         column = settings.stories.story_column

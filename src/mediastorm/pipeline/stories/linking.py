@@ -23,7 +23,9 @@ def link_stories(run: Run, vectors: list[Path], settings: Stories) -> list[Path]
     ]
     jobs = zip(episodes, vectors, partitions, strict=True)
     found = workers.building(
-        "Finding episodes", _find_episodes, [(*files, partition.days, settings) for *files, partition in jobs]
+        "Finding episodes",
+        _find_episodes,
+        [(*files, partition.days, partition.distinct, settings) for *files, partition in jobs],
     )
 
     stories = [folder.work(__name__, "stories", *episodes[: number + 1], settings) for number in range(len(partitions))]
@@ -47,8 +49,13 @@ def link_stories(run: Run, vectors: list[Path], settings: Stories) -> list[Path]
     return stories
 
 
-def _find_episodes(target: Path, vectors: Path, days: Array, settings: Stories) -> None:
-    save(target, find_episodes(load(vectors, Vectors), days, settings))
+def _find_episodes(target: Path, vectors: Path, days: Array, distinct: Array, settings: Stories) -> None:
+    """A copy is given no words, so that it pulls no episode towards its text. It joins its original's story later."""
+    own = load(vectors, Vectors)
+    save(
+        target,
+        find_episodes(own if distinct.all() else own.only(np.repeat(distinct, np.diff(own.indptr))), days, settings),
+    )
 
 
 def _find_links(earlier: list[Path], episodes: Path, settings: Stories) -> Stretch:

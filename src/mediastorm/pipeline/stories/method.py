@@ -26,6 +26,7 @@ class Grouping:
     firsts: list[Path]  # end to end, for each counted article the counted row of its story's first article
     vectors: list[Path] = field(default_factory=list)  # each partition's. With none, a storm holds one story only
     tables: dict[str, Path] = field(default_factory=dict)  # for the study to keep
+    copies_follow: bool = True  # a copy of another outlet's text takes that one's story
     story_ids: pl.Series | None = None  # each counted article's, if a story is not named for its first article
 
 

@@ -66,7 +66,7 @@ class PaperMethod(StoryMethod):
     def build(self, run: Run) -> Grouping:
         vectors = vectorise(run, run.shares.dilution)  # the surge rule reads these
         firsts, dropped = _components(run)
-        return Grouping([firsts], vectors, {"dropped_entities": dropped})
+        return Grouping([firsts], vectors, {"dropped_entities": dropped}, copies_follow=False)
 
     def describe(self, settings: Settings, language: str) -> str:
         paper, model = settings.paper, str(settings.neural.model)

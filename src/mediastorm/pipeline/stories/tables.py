@@ -21,6 +21,7 @@ def story_tables(run: Run, grouping: Grouping) -> dict[str, Path]:
     if all(map(Path.exists, tables.values())):
         return tables
     firsts = np.concatenate([load(file, np.ndarray) for file in grouping.firsts])
+    firsts = firsts[corpus.census.originals] if grouping.copies_follow else firsts
     opens = firsts == np.arange(len(firsts), dtype=np.int32)
     stories = (np.cumsum(opens, dtype=np.int32) - 1)[firsts]
     of_article, copies = np.empty(corpus.index.height, np.int32), corpus.index["first_copy"]
