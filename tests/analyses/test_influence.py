@@ -5,6 +5,7 @@ import pytest
 
 from mediastorm.analyses import influence
 from mediastorm.analyses.catalogue import ALL, WITHOUT_WIRE
+from mediastorm.analyses.participation import storm_firsts
 from mediastorm.analyses.tables import make_all, make_by
 
 
@@ -64,3 +65,9 @@ def test_an_edge_counts_once_in_a_storm_and_wire_copy_can_be_left_out(inputs):
     assert edges(tables["type_influence_edges"]) == {("national reliable", "local"): 3, ("local", "local"): 1}
     assert edges(make_by(given, "influence_edges", "scope")) == {("national", "local"): 3, ("local", "local"): 1}
     assert tables["national_influence"] is None  # it would have one outlet
+
+
+def test_an_article_that_is_not_confident_makes_no_outlet_first(inputs):
+    rows = [{"outlet": "b", "confident": False}, {"day": 1}, {"outlet": "b", "day": 2}]
+    firsts = storm_firsts(inputs([row | {"storm": 0} for row in rows]))
+    assert firsts.select("outlet", "rank", "articles").rows() == [("a", 1, 1), ("b", 2, 2)]

@@ -27,11 +27,16 @@ def corpus(**feeds):
         for _ in range(count)
     ]
     schema = {"day": pl.Date, "outlet": pl.String, "outlet_as_given": pl.String, "first_copy": pl.UInt64}
-    return pl.DataFrame(rows, schema, orient="row")
+    own = pl.int_range(pl.len(), dtype=pl.UInt64)
+    return pl.DataFrame(rows, schema, orient="row").with_columns(body=own, copy=own)
+
+
+def census(articles):
+    return Census(articles, np.array([0, articles.height]))
 
 
 def audited(rule=None, **feeds):
-    return audit(Census(corpus(**feeds)), NO_REJECTS, rule or StormRule())
+    return audit(census(corpus(**feeds)), NO_REJECTS, rule or StormRule())
 
 
 def test_an_outage_is_a_gap_with_the_articles_that_it_cost():
@@ -73,7 +78,7 @@ def test_stray_dates_are_named_and_make_neither_gaps_nor_span():
 
 def test_duplicates_count_nowhere():
     articles = corpus(a=[45]).with_columns(first_copy=pl.when(pl.int_range(45) >= 39).then(1))
-    result = audit(Census(articles), NO_REJECTS, StormRule())
+    result = audit(census(articles), NO_REJECTS, StormRule())
     assert result.outlets.select("articles", "duplicates", "can_reach_storm_mode").row(0) == (39, 6, False)
     assert result.duplicates.rows() == [("a", 6, 6 / 45)]
 
@@ -85,7 +90,7 @@ def test_joined_outlets_and_rejects_are_shown():
         ("f.csv", 4, rejects.NO_DATE, ""),
         ("f.csv", 2, rejects.OUTSIDE_DAYS, ""),
     ]
-    result = audit(Census(articles), pl.DataFrame(rows, rejects.SCHEMA, orient="row"), StormRule())
+    result = audit(census(articles), pl.DataFrame(rows, rejects.SCHEMA, orient="row"), StormRule())
     assert result.joined.rows() == [("a", "a", 2), ("a", "b", 1)]
     assert "Rejected 2 rows: no date (first in f.csv, row 4)." in result.findings()
     assert result.rejects["filtered"].to_list() == [False, True]

@@ -24,6 +24,7 @@ def news_of():
             VectorStore(loaders, np.array([0, half, len(days)]), threads),
             "none",
             None,
+            24.0 * days,
         )
 
     with ThreadPoolExecutor(1) as threads:

@@ -7,6 +7,7 @@ from mediastorm.settings import Surges
 from mediastorm.storms.following import follow_seeds, last_days_followed
 from mediastorm.storms.joining import alike_pairs, merge_into_larger, overlapping_pairs
 from mediastorm.storms.matching import match_signatures
+from mediastorm.storms.membership import score_matters
 from mediastorm.storms.signatures import centroids_of, signatures_of
 
 PRESIDENT, NAME, BOTH, FILLER = [1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1]
@@ -39,7 +40,7 @@ def test_a_signature_weighs_a_term_by_the_share_of_its_use_that_is_new(scandal):
 
 def test_a_new_name_alone_is_a_match_and_a_familiar_one_is_not(scandal):
     news, seed = scandal
-    matches = match_signatures(signatures_of(seed, news, 40), news.coverage.reaches(seed), news, 0.15).scores
+    matches = match_signatures(signatures_of(seed, news, 40), news.coverage.reaches(seed), news, 0.15)
     assert matches.indices.tolist() == [80, 81, 84, 85, 89]
     assert matches.data == pytest.approx([*[(1 / 8 + 2) / 10**0.5] * 4, 2 / 5**0.5])
 
@@ -74,8 +75,26 @@ def test_a_seeds_matter_depends_on_neither_other_seeds_nor_later_days(seed, news
     for term, own in enumerate(rows):
         weights[own, term] = 3
     news = news_of([*zip(days, weights, strict=True)])
-    together = follow_seeds(groups(news, *rows), news, Surges()).table()
+    together = follow_seeds(groups(news, *rows), news, Surges())
     assert together["rows"].list.len().min() > 20
     for number, own in enumerate(rows):
         cut = news.until(int(last_days_followed(groups(news, own), news.coverage)[0]))
-        assert follow_seeds(groups(cut, own), cut, Surges()).table().equals(together[number])
+        assert follow_seeds(groups(cut, own), cut, Surges()).equals(together[number])
+        whole = score_matters(groups(news, *rows), news, Surges())
+        assert score_matters(groups(cut, own), cut, Surges()).equals(whole[number])
+
+
+def test_two_matters_that_share_only_a_name_are_split(news_of, groups):
+    """The name has been in the news all along. Each matter has eight words and a week of its own."""
+    chance = np.random.default_rng(0)
+    days, weights = np.repeat(range(60), 30), (chance.random((1800, 200)) < 0.03) * 1.0
+    weights[:, :17], weights[:, -1] = 0, 0.1
+    weights[::5, 0] = 1.5
+    halves = [first + np.flatnonzero(chance.random(210) < 0.3) for first in (750, 990)]
+    for own, words in zip(halves, (slice(1, 9), slice(9, 17)), strict=True):
+        weights[own, 0], weights[own, words] = 1.5, chance.random((len(own), 8)) < 0.5
+    news = news_of([*zip(days, weights, strict=True)])
+    found = np.union1d(np.concatenate(halves), np.arange(750, 1200, 10))
+    parts = score_matters(groups(news, found), news, Surges())["parts"][0].struct.field("rows").sort()
+    for part, own in zip(parts, halves, strict=True):
+        assert len(np.intersect1d(part, own)) >= 0.85 * len(np.union1d(part, own))

@@ -1,19 +1,15 @@
 from collections import Counter
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import polars as pl
 import pytest
-from scipy import sparse
 
 from mediastorm.settings import StormRule, Surges
 from mediastorm.storms.coverage import Coverage
-from mediastorm.storms.matters import Matters
 from mediastorm.storms.mode import counted_windows, storm_mode
 from mediastorm.storms.news import News
 from mediastorm.storms.rules import RULES
-from mediastorm.storms.tracing import without_early_strays
 
 
 def coverage_of(articles):
@@ -30,7 +26,7 @@ def paper_rule(coverage, rule):
 
 
 def verdicts_of(chosen, coverage, rule):
-    matters = chosen.find_matters(News(coverage, None, "en", None), chosen.loosened(rule), Surges())
+    matters = chosen.find_matters(News(coverage, None, "en", None, None), chosen.loosened(rule), Surges())
     return chosen.judge(matters, coverage, rule, Surges())
 
 
@@ -163,11 +159,17 @@ def test_a_storm_at_the_corpuss_edge_is_found_and_marked(days, cut_off):
     assert table.select("failed", "days", "cut_off").rows() == [(None, 10, cut_off)]
 
 
-def test_a_narrow_match_before_the_core_stays_only_beside_a_broad_one_of_its_day_and_story():
-    run_up = [(3, 0, 1, "narrow"), (4, 0, 2, "narrow"), (4, 1, 2, "broad"), (4, 2, 3, "narrow"), (5, 0, 2, "narrow")]
-    matches = run_up + [(day, outlet, 2, "broad") for day in (20, 21) for outlet in range(30)] + [(21, 31, 4, "narrow")]
-    articles = sorted(matches + [(day, 40, 9, "") for day in range(30) for _ in range(300)])
-    matters = Matters.unfollowed(sparse.csr_array([[bool(kind) for *_, kind in articles]], dtype=np.float32))
-    matters = replace(matters, narrow=np.array([kind == "narrow" for *_, kind in matches]))
-    kept = without_early_strays(matters, coverage_of([article[:3] for article in articles]))
-    assert [articles[row] for row in kept.members.indices] == matches[1:3] + matches[5:]
+@pytest.mark.parametrize(
+    ("days", "outlets", "daily", "marginal"), [(10, 6, 3, False), (7, 6, 3, False), (10, 5, 1, True)]
+)
+def test_a_storm_is_marginal_if_one_article_holds_an_outlet_in_storm_mode(days, outlets, daily, marginal):
+    """Two of an outlet's 62 articles in a window are 3%, and one is not."""
+    story = story_on(range(30, 30 + days, 1 if daily > 1 else 2), outlets, daily)
+    table = surge_rule(coverage_of(steady(range(60)) + story), StormRule()).table
+    assert table.select("failed", "marginal").rows() == [(None, marginal)]
+
+
+def test_a_storm_is_marginal_if_a_few_articles_give_it_its_seventh_day():
+    articles = steady(range(60)) + story_on(range(30, 36), daily=3)
+    tables = [surge_rule(coverage_of(articles + story_on([36], last, 1)), StormRule()).table for last in (3, 4)]
+    assert pl.concat(tables).select("failed", "marginal").rows() == [(None, True), (None, False)]

@@ -39,7 +39,9 @@ def test_the_result_depends_on_neither_order_nor_files_nor_threads(small, tmp_pa
 def test_later_days_change_no_earlier_story(small, tmp_path, short_partitions):
     last = dt.date(2024, 2, 10)
     early, whole = run(small.articles, tmp_path / "a", last_day=last), run(small.articles, tmp_path / "b")
-    assert_frame_equal(early.articles.drop("storm_id"), whole.articles.filter(pl.col("day") <= last).drop("storm_id"))
+    assert_frame_equal(
+        early.articles.drop("^storm_.*$"), whole.articles.filter(pl.col("day") <= last).drop("^storm_.*$")
+    )
 
 
 def test_every_row_is_an_article_or_a_reject_and_the_tables_agree(small, tmp_path):

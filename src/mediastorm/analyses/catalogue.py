@@ -136,7 +136,7 @@ CATALOGUE = {
         },
     ),
     "storm_firsts": Table(
-        "an outlet's first article on a storm, in order of time",
+        "an outlet's first confident article on a storm, in order of time",
         "",
         {
             **_STORM,

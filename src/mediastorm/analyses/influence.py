@@ -44,7 +44,7 @@ def reliable_national_outlets(inputs: AnalysisInputs) -> pl.DataFrame:
 
 def network(inputs: AnalysisInputs, outlets: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """Return the nodes, the edges and the ties of the network among some outlets, with wire copy and without."""
-    among = inputs.members.join(
+    among = inputs.members.filter("confident").join(
         outlets.select(outlet=pl.col("number").cast(pl.Int32), node=pl.col("node").rank("dense") - 1),
         on="outlet",
         maintain_order="left",

@@ -8,8 +8,10 @@ from mediastorm.storms import mode
 
 def storm_firsts(inputs: AnalysisInputs) -> pl.DataFrame:
     firsts = (
-        inputs.members.group_by("storm", "outlet")
-        .agg(pl.first("date", "day", "has_time", "article_id", "wire"), articles=pl.len())
+        inputs.members.with_columns(articles=pl.len().over("storm", "outlet"))
+        .filter("confident")
+        .group_by("storm", "outlet")
+        .agg(pl.first("date", "day", "has_time", "article_id", "wire", "articles"))
         .with_columns(inputs.of_outlet("outlet"), inputs.of_storm("storm_id"))
     )
     # An outlet's rank is one more than the outlets that were surely earlier.

@@ -64,7 +64,10 @@ def evaluate(
         codes = _codes(study, labels)
         if not (tune or settings or config):
             return _score_stories(codes, _stories(study), "all")
-        inputs, labels = study.scan("articles").drop(MADE_COLUMNS).collect().with_columns(evaluated=codes), "evaluated"
+        inputs, labels = (
+            study.scan("articles").drop(MADE_COLUMNS, strict=False).collect().with_columns(evaluated=codes),
+            "evaluated",
+        )
         settings, config = _settings_to_rerun(study, Settings.of(settings, config, study.settings)), None
         totals = study.table("totals") if "totals" in study.manifest.tables else None
 

@@ -70,6 +70,8 @@ def outcome(study: Study) -> None:
         print(f"\n{storms.height:,} storm{'s' * (storms.height != 1)}.", end=" ")
         if storms["cut_off"].any():
             print("* is cut off by the corpus's first or last day.", end=" ")
+        if "marginal" in storms.columns and storms["marginal"].any():
+            print("~ is marginal: a few articles fewer would undo it.", end=" ")
     if not study.why_not("outlets") and "outlet_listing" in study.manifest.tables:
         print(_matching(study.table("outlets")))
     print("`mediastorm candidates STUDY WORD` says why a case is missing.")
@@ -156,6 +158,8 @@ def rounded(table: pl.DataFrame) -> None:
 
 def _listed(storms: pl.DataFrame) -> pl.DataFrame:
     marked = pl.col("label") + pl.when("cut_off").then(pl.lit(" *")).otherwise(pl.lit(""))
+    if "marginal" in storms.columns:
+        marked += pl.when("marginal").then(pl.lit(" ~")).otherwise(pl.lit(""))
     return storms.select("start", "peak", "days", "articles", "outlets", marked)
 
 

@@ -10,6 +10,7 @@ from mediastorm.corpus.census import Census
 from mediastorm.corpus.feed_changes import find_changes
 from mediastorm.corpus.outlets import look_alikes
 from mediastorm.corpus.rejects import IS_FILTERED
+from mediastorm.corpus.voices import voices_of
 from mediastorm.settings import StormRule
 
 STRAY_DISTANCE_DAYS = 30
@@ -32,6 +33,7 @@ class Audit:
     duplicates: pl.DataFrame  # outlet, duplicates, share
     stray_dates: pl.DataFrame  # day, articles
     joined: pl.DataFrame  # outlet, outlet_as_given, articles
+    voices: pl.DataFrame  # outlet, voice: each outlet that mostly runs others' copy, and the one that it counts as
     rejects: pl.DataFrame  # reason, rows, filtered, and the file and row of the first
     search: str | None  # why the corpus is taken for the hits of a search
     without_totals: list[str] | None  # if totals were given, the outlets that they lack
@@ -143,6 +145,10 @@ class Audit:
             names = self.joined.group_by("outlet", maintain_order=True).agg("outlet_as_given")
             joins = _some(f"{outlet} ({_some(given, ', ')})" for outlet, given in names.iter_rows())
             found.append(f"Joined the spellings or hosts of {_count(names.height, 'outlet')}: {joins}.")
+        if self.voices.height:
+            groups = self.voices.group_by("voice", maintain_order=True).agg("outlet")
+            voices = _some(f"{voice} (with {_some(others, ', ')})" for voice, others in groups.iter_rows())
+            found.append(f"These outlets share most of their copy, so each set is one voice in storm mode: {voices}.")
         if alike := look_alikes(self.outlets["outlet"]):
             pairs = _some((f'--same-outlet "{name}={other}"' for name, other in alike), " ")
             found.append(f"Counted apart, though named alike. If they are one outlet, pass {pairs}.")
@@ -214,6 +220,11 @@ def audit(
         .select("outlet", repeats, share=repeats / (repeats + pl.col("articles")))
         .sort("duplicates", "outlet", descending=[True, False]),
         stray_dates=stray_dates,
+        voices=pl.DataFrame(
+            {"outlet": census.names, "voice": census.names.gather(voices_of(census.outlets, census.originals))}
+        )
+        .filter(pl.col("outlet") != pl.col("voice"))
+        .sort(-pl.len().over("voice").cast(pl.Int64), "voice", "outlet"),
         joined=spellings.filter(pl.len().over("outlet") > 1)
         .sort(-pl.col("articles").cast(pl.Int64).sum().over("outlet"), "outlet", "outlet_as_given")
         .select("outlet", "outlet_as_given", pl.col("articles").cast(pl.Int64)),

@@ -40,7 +40,7 @@ class Census:
         """For each counted article, the place among those of the first with its text."""
         partitions = np.searchsorted(self.starts, self.counted, "right")
         return first_texts(
-            self.articles.select("outlet", "body", "copy")[self.counted].with_columns(partition=partitions)
+            self.articles.select("outlet", "day", "body", "copy")[self.counted].with_columns(partition=partitions)
         )
 
     @cached_property

@@ -10,6 +10,7 @@ from mediastorm.arrays import Array, numbered
 
 SHORTEST_BODY_BYTES = 80  # a shorter body makes a repeat only together with the same headline
 NOTICE_HEADLINES = 4  # under this many headlines, a body is a notice such as a paywall's, and a link is a section's
+COPY_DAYS = 4  # a text that comes back later, as a stock headline does, is news again
 NO_CORRECTIONS = pl.DataFrame(schema={"content": pl.UInt64, "replaced_by": pl.UInt64, "in_place": pl.Boolean})
 _LINK_TO_A_PAGE = r"\.[^/]+/."
 
@@ -75,13 +76,15 @@ def first_copies(
 
 
 def first_texts(index: pl.DataFrame) -> Array:
-    """Return for each article the row of the first with its text, at any outlet. `index` is as for `first_copies`."""
-    texts = index.select(pl.col("body", "copy") ^ outlet_hash(index["outlet"]), "partition", outlet=0).with_row_index(
-        "row"
-    )
-    copies, earlier = _repeats(texts, "body", ["copy"], 0).to_numpy().T
-    firsts = np.arange(index.height, dtype=np.int32)
-    firsts[copies] = earlier
+    """Return for each article the row of the first with its text in those days, at any outlet.
+
+    `index` is as for `first_copies`.
+    """
+    texts = index.select(pl.col("body", "copy") ^ outlet_hash(index["outlet"]), "partition", outlet=0)
+    copies, earlier = _repeats(texts.with_row_index("row"), "body", ["copy"], 0).to_numpy().T
+    days, firsts = index["day"].to_physical().to_numpy(), np.arange(index.height, dtype=np.int32)
+    shared = pl.DataFrame({"row": copies, "text": earlier, "spell": (days[copies] - days[earlier]) // COPY_DAYS})
+    firsts[copies] = shared.select(pl.first("row").over("text", "spell")).to_series().to_numpy()
     return firsts[firsts]
 
 

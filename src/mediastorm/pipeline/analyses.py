@@ -19,6 +19,7 @@ from mediastorm.storage.corpus import Corpus
 from mediastorm.storage.files import save_table, scan_table
 from mediastorm.storage.manifest import Manifest
 from mediastorm.storage.shares import Shares
+from mediastorm.storms.constants import CONFIDENT_SCORE
 
 SOURCES = ("index", "article_stories", "storms", "members", "marks", "topic_terms", "outlet_listing", "totals")
 NAME_TERMS = 3
@@ -62,6 +63,8 @@ def analysis_inputs(manifest: Manifest) -> AnalysisInputs:
     listed = in_storms.sort("storm", "row").collect()
     rows = np.searchsorted(corpus.counted, listed["row"].to_numpy())
     members = articles[rows].with_columns(listed["storm"], article_ids(corpus.index["content"]).gather(listed["row"]))
+    scores = listed.get_column("score", default=pl.repeat(None, listed.height, dtype=pl.Float64, eager=True))
+    members = members.with_columns(confident=(scores >= CONFIDENT_SCORE).fill_null(True))
     summed = stored["marks"].select(TOPIC_COLUMNS).collect()[rows].group_by(listed["storm"]).sum().sort("storm")
     weights = summed.drop("storm").to_numpy()
     topic = pl.Series(np.where(weights.any(axis=1), weights.argmax(axis=1) + 1, NO_TOPIC)).replace(NO_TOPIC, None)

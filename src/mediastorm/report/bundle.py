@@ -45,7 +45,7 @@ ROWS = {
 README = """\
 Replication bundle of a mediastorm study
 
-It holds no article's text or headline, and none of the input's other columns. Of the articles' words it has only
+It holds no article's text or whole headline, and none of the input's other columns. Of the articles' words it has only
 the key terms and labels of storms and topics, any dropped entities, and whatever the links spell out.
 
 methods.txt    the methods in words
@@ -110,7 +110,7 @@ def write_bundle(source: Source, edits: Mapping[str, str], file: Path) -> None:
 
 def _tables(source: Source) -> Iterator[tuple[str, pl.LazyFrame]]:
     storms = without_text(source.table("storms"))
-    yield "articles", source.scan("articles").select(ARTICLE_COLUMNS)
+    yield "articles", source.scan("articles").select(pl.selectors.by_name(ARTICLE_COLUMNS, require_all=False))
     yield "rejects", source.scan("rejects").select(FILE_NAME, "row", "reason")
     yield "stories", source.scan("stories")
     yield "storms", storms.lazy()

@@ -34,7 +34,7 @@ class Source(Protocol):
 def without_text(storms: pl.DataFrame) -> pl.DataFrame:
     """Drop the headlines of storms or candidates, since an article's opening stands in for a missing one.
 
-    A label is made of key terms, and is such a headline only where there are none.
+    A label is a short phrase or key terms, and is a whole headline only where there are no key terms.
     """
     quoted = pl.col("headlines").list.contains(pl.col("label")) & (pl.col("key_terms").list.len() == 0)
     return storms.with_columns(label=pl.when(quoted).then("storm_id").otherwise("label")).drop("headlines")

@@ -16,7 +16,12 @@ Row = Mapping[str, Any]
 FIRST_OUTLETS = 8
 MOST_STORMS = 400  # which keeps the page small enough to email
 NO_HEADLINE = "(no headline)"
-CUT_OFF = "It touches an edge of the corpus, so it may have begun earlier or lasted longer."
+CUT_OFF = {
+    "start": "It was under way when the corpus begins, so it may have begun earlier.",
+    "end": "It is still running when the corpus ends, so it may last longer.",
+    "both": "It touches an edge of the corpus, so it may have begun earlier or lasted longer.",
+}
+MARGINAL = "It is marginal: with a few articles fewer, it would be no storm."
 MEASURES: dict[str, tuple[str, str, Callable[[float], str]]] = {  # each one's heading, meaning and form
     "days": ("Days", "days", wording.amount),
     "articles": ("Articles", "articles", wording.amount),
@@ -101,7 +106,11 @@ def _row(
 def _about(storm: Row) -> str:
     said = [f"{wording.span(storm['start'], storm['end'])}."]
     said += [f"Topic: {storm['topic_name']}."] * bool(storm["topic_name"])
-    said += [CUT_OFF] * storm["cut_off"] + ["It was edited by the study’s author."] * bool(storm.get("edited"))
+    said += [f"Its onset was {storm.get('onset')}."] * bool(storm.get("onset")) + [MARGINAL] * bool(
+        storm.get("marginal")
+    )
+    said += [CUT_OFF[storm.get("cut_off_at") or "both"]] * storm["cut_off"]
+    said += ["It was edited by the study’s author."] * bool(storm.get("edited"))
     return " ".join(said)
 
 
@@ -128,9 +137,8 @@ def _firsts(storm: Row, firsts: pl.DataFrame, tied: int, timezone: str) -> Table
     finding = (
         f"{listed[0]['outlet']} was first in this corpus." if tied == 1 else f"{tied:,} outlets share first place."
     )
-    caption = f"Each outlet’s first article among the storm’s. Times are in {timezone}, as the corpus gives them."
-    caption += " A storm’s earliest articles are its least certain, so read their headlines."
-    caption += " Earlier articles may lie outside the corpus." * storm["cut_off"]
+    caption = f"Each outlet’s first confident article. Times are in {timezone}, as the corpus gives them."
+    caption += " Earlier articles may lie outside the corpus." * (storm["cut_off"] and storm.get("cut_off_at") != "end")
     return Table("Who was first", ["Outlet", "Its first article"], rows, finding=finding, caption=caption)
 
 

@@ -43,17 +43,19 @@ POOL_EXTRA_ARTICLES = 200  # and this many more
 LANDMARKS = 400
 NEIGHBOURS = 10
 MARGIN_DAYS = 3  # how far before or after its matches a matter can gain articles
-CONFIDENT_SCORE = 0.8  # only such an article opens a storm, or is an outlet's first
+CONFIDENT_SCORE = 0.85  # only such an article opens a storm, or is an outlet's first
 
 # A sudden happening
 JUMP_HOURS = 12  # its coverage in this many hours
 LEAD_UP_HOURS = 72  # runs at a multiple of the rate in this many before,
 SUDDEN_FACTOR = 8  # which is this or more
 RUN_UP_SHARE = 0.35  # and all that came earlier is no more than this share of its first two days
-FIRST_REPORT_HOURS = 6  # how long before the rush its first report can come
+FIRST_REPORT_HOURS = 6  # how long before the rush its first report can come,
+SCOOP_HOURS = 36  # or a scoop,
+SCOOP_LIKENESS = 0.9  # which has the new words this well, against the median of the rush
 
 # Mixes
-SPLIT_PROBABILITY = 0.65  # a wrong split costs more than a missed one
+SPLIT_PROBABILITY = 0.7  # a wrong split costs more than a missed one
 FEWEST_TO_SPLIT = 30
 SPLIT_ARTICLES = 100  # from which a cut is found
 SHARED_TERMS = 2

@@ -8,8 +8,8 @@ import polars as pl
 from scipy import sparse
 
 from mediastorm.arrays import Array
+from mediastorm.corpus.voices import voices_of
 from mediastorm.storms.constants import REACH_DAYS
-from mediastorm.storms.copies import voices_of
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,13 @@ class Coverage:
         """Mark each group's stored members from one day to another."""
         starts, stops = (np.repeat(rows, np.diff(members.indptr)) for rows in self.rows_on(firsts, lasts + 1))
         return np.asarray((members.indices >= starts) & (members.indices < stops))
+
+    def with_copies(self, members: sparse.csr_array) -> sparse.csr_array:
+        """Turn groups of distinct texts into groups of all the articles that have them."""
+        rows, texts = np.arange(len(self.days), dtype=np.int32), np.cumsum(self.is_original, dtype=np.int32) - 1
+        spread = members @ self.members(texts[self.originals], rows)
+        spread.sort_indices()
+        return spread
 
     def members(self, groups: Array, rows: Array) -> sparse.csr_array:
         """Return a matrix with a row for each group, which holds a score of 1 for each of the group's articles."""

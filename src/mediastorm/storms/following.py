@@ -18,7 +18,7 @@ from mediastorm.storms.membership import score_matters
 from mediastorm.storms.news import News
 from mediastorm.storms.signatures import signatures_of
 from mediastorm.storms.slices import join_slices
-from mediastorm.storms.tracing import opened, trace, trim
+from mediastorm.storms.tracing import between_sure_ends, trace, trim
 
 Step = Callable[[sparse.csr_array, News, Surges], pl.DataFrame]  # gives a row for each group
 Follow = Callable[[Step, sparse.csr_array, News, Surges], pl.DataFrame]  # takes a step, or remembers what it gave
@@ -75,7 +75,7 @@ def settle_matters(matters: Matters, news: News, settings: Surges, follow: Follo
         own = _followed(members[is_part], news, settings, follow)
         settled.rises[is_part], settled.novelties[is_part] = own.rises, own.novelties
     settled = join_slices(settled, parts["own_terms"], news, settings)
-    settled = opened(_shared_out(settled, news, settings))
+    settled = between_sure_ends(_shared_out(settled, news, settings))
     return settled.take(settled.sizes > 0)
 
 

@@ -61,8 +61,7 @@ def _parts_of(pool: Pool, least: float) -> list[dict[str, object]]:
 
 
 def _members(pool: Pool, beliefs: Array, least: float) -> dict[str, object]:
-    centre, believed = centre_of(pool, beliefs), beliefs >= least
-    peak_hour = pool.hours[pool.days <= centre.peak][-1]
-    kept = believed & ~before_the_happening(pool.hours, believed, centre.clear, peak_hour)
+    believed = beliefs >= least
+    kept = believed & ~before_the_happening(pool, believed, centre_of(pool, beliefs))
     own_terms = pool.vectors.terms[pool.uses(kept) >= COMMON_SHARE * kept.sum()]
     return {"rows": pool.rows[kept].tolist(), "scores": beliefs[kept].tolist(), "own_terms": own_terms.tolist()}

@@ -40,7 +40,7 @@ def halves_of(pool: Pool, beliefs: Array) -> Halves | None:
     stories = [_unit(np.bincount(pool.stories, half)) for half in (larger, smaller)]
     ours = (pool.uses(larger | smaller) / pool.holders) ** 2
     evidence = {
-        "cut": cut,  # how much of the articles' likeness runs across the cut
+        "cut": np.log(cut),  # how much of the articles' likeness runs across the cut
         "own_words": np.log(words[0] * words[1] @ ours + 1e-3),  # which both halves have, and look-alikes lack
         "days": days[0] @ days[1],
         "stories": stories[0] @ stories[1],

@@ -3,18 +3,34 @@
 import numpy as np
 
 from mediastorm.arrays import Array
-from mediastorm.storms.constants import FIRST_REPORT_HOURS, JUMP_HOURS, LEAD_UP_HOURS, RUN_UP_SHARE, SUDDEN_FACTOR
+from mediastorm.storms.constants import (
+    FIRST_REPORT_HOURS,
+    JUMP_HOURS,
+    LEAD_UP_HOURS,
+    RUN_UP_SHARE,
+    SCOOP_HOURS,
+    SCOOP_LIKENESS,
+    SUDDEN_FACTOR,
+)
+from mediastorm.storms.evidence import Centre
+from mediastorm.storms.pools import Pool
 
 
-def before_the_happening(hours: Array, believed: Array, clear: Array, peak_hour: float) -> Array:
+def before_the_happening(pool: Pool, believed: Array, centre: Centre) -> Array:
     """Mark what came before a sudden happening. A matter that had a run-up of any size keeps all of it.
 
-    Of some articles in order of time, those that are `believed` are about the matter, and the `clear` ones plainly so.
+    A scoop stays too. It is told from earlier news of the same person or place by the words that are new in the rush.
     """
-    moment, factor = sharpest_jump(hours[clear], peak_hour)
-    early = hours < moment - FIRST_REPORT_HOURS
+    hours = pool.hours
+    moment, factor = sharpest_jump(hours[centre.clear], hours[pool.days <= centre.peak][-1])
+    early, rush = hours < moment - FIRST_REPORT_HOURS, believed & (hours >= moment) & (hours < moment + JUMP_HOURS)
     first_days = believed[~early & (hours < moment + 48)].sum()
-    return np.asarray(early & (factor >= SUDDEN_FACTOR) & (believed[early].sum() <= RUN_UP_SHARE * first_days))
+    if factor < SUDDEN_FACTOR or believed[early].sum() > RUN_UP_SHARE * first_days or not rush.any():
+        return np.zeros_like(early)
+    new_words = np.maximum(pool.direction(rush) - pool.direction(hours < moment - SCOOP_HOURS), 0)
+    likeness = pool.matrix @ new_words
+    scoops = believed & (hours >= moment - SCOOP_HOURS) & (likeness >= SCOOP_LIKENESS * np.median(likeness[rush]))
+    return np.asarray(early & (hours < hours[scoops].min(initial=moment)))
 
 
 def sharpest_jump(hours: Array, peak_hour: float) -> tuple[float, float]:

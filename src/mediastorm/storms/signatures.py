@@ -24,6 +24,11 @@ class Signatures:
     novelties: Array  # of each whole group
 
 
+def date_terms(language: str) -> Array:
+    """The words of a date surge too, and tie one day's templates together, but say nothing of a matter."""
+    return np.append(calendar_terms(language), term_hashes([*map(str, range(1, 32))], language))
+
+
 def centroids_of(members: sparse.csr_array, news: News) -> Vectors:
     return mean_vectors(members, news).unit()
 
@@ -31,9 +36,7 @@ def centroids_of(members: sparse.csr_array, news: News) -> Vectors:
 def mean_vectors(members: sparse.csr_array, news: News) -> Vectors:
     """Return the heaviest terms of each group's mean vector."""
     assert news.vectors
-    # The words of a date surge too, and tie one day's templates together, but say nothing of a matter.
-    dates = np.append(calendar_terms(news.language), term_hashes([*map(str, range(1, 32))], news.language))
-    by_article = members.tocsc()
+    by_article, dates = members.tocsc(), date_terms(news.language)
     partitions = np.flatnonzero(np.diff(by_article.indptr[news.vectors.starts]))
     parts = list(news.vectors.each(_sums, partitions, lambda rows: (by_article[:, rows].tocoo(), dates)))
     groups = np.concatenate([present for present, _ in parts])

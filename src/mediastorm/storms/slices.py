@@ -18,7 +18,8 @@ from mediastorm.storms.constants import (
 )
 from mediastorm.storms.matters import Matters
 from mediastorm.storms.news import News
-from mediastorm.storms.signatures import daily_uses
+from mediastorm.storms.signatures import daily_uses, date_terms
+from mediastorm.vectors.language import term_hashes
 from mediastorm.vectors.sparse import Vectors
 
 
@@ -47,6 +48,8 @@ def join_slices(matters: Matters, own_terms: pl.Series, news: News, settings: Su
     """
     coverage, free, wholes = news.coverage, np.ones(len(matters), np.bool_), []
     listed = own_terms.to_frame("term").with_row_index("matter").explode("term").drop_nulls()
+    years = term_hashes([*map(str, range(1900, 2100))], news.language)
+    listed = listed.filter(~pl.col("term").is_in(pl.Series(np.append(date_terms(news.language), years)).implode()))
     holders, (starts, ends) = listed.group_by("term").all().sort("term"), coverage.spans(matters.members)
     uses = daily_uses(holders["term"].to_numpy(), np.arange(len(coverage.volumes)), news).astype(np.float64)
     for place in np.argsort(-uses.sum(axis=1), kind="stable").tolist():

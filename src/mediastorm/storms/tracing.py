@@ -55,11 +55,13 @@ def trim(matters: Matters, coverage: Coverage, settings: Surges) -> Matters:
     return matters.only(coverage.between(members, *bounds))
 
 
-def opened(matters: Matters) -> Matters:
-    """Let each matter begin with its first confident article."""
-    members = matters.members
-    confident = np.cumsum(members.data >= CONFIDENT_SCORE)
-    return matters.only(confident > np.append(0, confident)[members.indptr[:-1]][groups_of(members)])
+def between_sure_ends(matters: Matters) -> Matters:
+    """Let each matter begin with its first confident article, and end with its last likely one."""
+    members, groups = matters.members, groups_of(matters.members)
+    confident, likely = (np.append(0, np.cumsum(members.data >= least)) for least in (CONFIDENT_SCORE, 0.5))
+    return matters.only(
+        (confident[1:] > confident[members.indptr[groups]]) & (likely[:-1] < likely[members.indptr[groups + 1]])
+    )
 
 
 def _typical_scores(seeds: sparse.csr_array, matches: sparse.csr_array) -> Array:
@@ -146,10 +148,12 @@ def _bound(
         return first, last, np.nan
     usual = curves.usual_share(counts, exposure, earlier)
     rise = 3 * daily * top / (3 * daily * usual + 1)
-    # A long run-up fills the days before the core. The days after then show what is background.
-    for side in (before, after):
-        if len(side) >= ENOUGH_QUIET_DAYS:
+    # The background is the lower side's: a long run-up fills the days before the core, and a long tail those after.
+    usual = np.inf
+    for side, fewest in ((before, FEWEST_QUIET_DAYS), (after, ENOUGH_QUIET_DAYS)):
+        if len(side) >= fewest:
             usual = min(usual, curves.usual_share(counts, exposure, side))
+    usual = usual if usual < np.inf else 0.0
     level = max(edge_share * top, min(USUAL_FACTOR * usual + STRAY_ARTICLES / daily, ALWAYS_SHARE * top))
     first, last = curves.extent(counts, exposure, peak, level, lull_days)
     return first, last, rise

@@ -31,7 +31,6 @@ FIRST_COLUMNS = (
     "duplicate_of",
     "story_id",
     "storm_id",
-    "storm_score",
 )
 RESULTS = ("storms", "candidates", "members", "aliases")
 
@@ -107,22 +106,25 @@ class StoredTables:
     def articles(self) -> pl.LazyFrame:
         stories, index = self.scan("stories").select("story_id").collect().to_series(), self.corpus.index
         ids, storm_ids = article_ids(index["content"]), pl.repeat(None, index.height, dtype=pl.String, eager=True)
-        scores = storm_ids.cast(pl.Float64)
+        scores, articles = {"storm_score": storm_ids.cast(pl.Float64)}, self.corpus.scan()
         if "members" in self:
             members = self.result("members").filter("is_storm")
             storm_ids = storm_ids.scatter(members["row"], members["storm_id"])
-            scores = scores.scatter(members["row"], members["score"]) if "score" in members.columns else scores
-        results = pl.DataFrame(
-            {
-                "article_id": ids,
-                "duplicate_of": ids.gather(index["first_copy"]),
-                "story_id": stories.gather(self.scan("article_stories").collect()["story"]),
-                "storm_id": storm_ids,
-                "storm_score": scores,
+            # A study of format 1 has no scores until it is updated.
+            scores = {
+                name: own.scatter(members["row"], members["score"])
+                for name, own in scores.items()
+                if "score" in members
             }
-        )
-        articles = pl.concat([results.lazy(), self.corpus.scan()], how="horizontal")
-        return articles.select(*FIRST_COLUMNS, pl.exclude(FIRST_COLUMNS))
+        results = {
+            "article_id": ids,
+            "duplicate_of": ids.gather(index["first_copy"]),
+            "story_id": stories.gather(self.scan("article_stories").collect()["story"]),
+            "storm_id": storm_ids,
+        }
+        articles = articles.rename({name: f"input_{name}" for name in scores}, strict=False)
+        articles = pl.concat([pl.LazyFrame(results | scores), articles], how="horizontal")
+        return articles.select(*FIRST_COLUMNS, *scores, pl.exclude(*FIRST_COLUMNS, *scores))
 
     def matching(self, words: list[str]) -> pl.DataFrame:
         """Count, for each storm and candidate, the articles whose title or text has all of some words."""

@@ -116,7 +116,7 @@ def _written(kind: str, numbers: Array) -> pl.Series:
     first, second = (pl.concat_str(half).str.to_titlecase() for half in (letters[:3], letters[3:]))
     forms = {
         "Persons": pl.format("{} {}", first, second),
-        "Organizations": pl.format("{} {} Group", first, second),
+        "Organizations": pl.format("{} {} {}", first, second, first.str.reverse().str.to_titlecase()),
         "Locations": pl.format("4#{}, {}#{}###0#0#1#100", first, second, second.str.head(2).str.to_uppercase()),
         "Themes": pl.format("{}_{}", first, second).str.to_uppercase(),
     }

@@ -14,7 +14,6 @@ from mediastorm.storms.constants import (
     LISTED_ARTICLES,
     TOGETHER_WINDOWS,
 )
-from mediastorm.storms.copies import with_copies
 from mediastorm.storms.coverage import groups_of
 from mediastorm.storms.following import Follow, afresh, follow_surges, join_alike, settle_matters
 from mediastorm.storms.matters import Matters
@@ -40,7 +39,7 @@ class SurgeRule(Rule):
         taken[risen.members.indices] = True
         elsewhere = np.bincount(groups_of(others.members)[taken[others.members.indices]], minlength=len(others))
         matters = Matters.stack([risen, others.take(2 * elsewhere < others.sizes)])
-        return replace(matters, members=with_copies(matters.members, news.coverage.originals))
+        return replace(matters, members=news.coverage.with_copies(matters.members))
 
     def criteria(self, rule: StormRule, surges: Surges) -> dict[str, Criterion]:
         rise, novelty = pl.col("rise"), pl.col("novelty")
@@ -67,15 +66,19 @@ class SurgeRule(Rule):
     def describe(self, settings: Settings) -> str:
         surges = settings.surges
         test = f"{days_and_outlets_in_words(settings.storms)} within {TOGETHER_WINDOWS} consecutive windows"
+        test += ", where outlets that shared most of their copy counted as one"
         rise = f"peaked at {surges.min_rise:g} or more times its usual level"
         extent = f"from its onset to its end, across lulls of up to {count(surges.max_lull_days, 'day')}"
         if settings.stories.story_column:
             return f"Unlike in that paper, a storm was a surge within a story, {extent}, that {rise}, {test}."
         return (
             "Unlike in that paper, a storm was not one story but all coverage of a matter. Where a story’s share of "
-            f"all articles surged, we gathered the coverage that matched its {surges.signature_terms} most distinctive "
-            f"terms at a cosine of {surges.match_similarity:g} or more, {extent}. A matter was a storm if it {rise}, "
-            f"owed at least {100 * surges.min_novelty:g}% of the use of its main terms to that rise, {test}."
+            f"all distinct texts surged, we gathered the coverage that matched its {surges.signature_terms} most "
+            f"distinctive terms at a cosine of {surges.match_similarity:g} or more, {extent}. A logistic model, fitted "
+            "to model-labelled articles, then gave each article a probability of being about the matter, and we kept "
+            f"those at {surges.min_storm_score:g} or more. Mixes of two matters were split, and slices of one joined. "
+            f"A matter was a storm if it {rise}, owed at least {100 * surges.min_novelty:g}% of the use of its main "
+            f"terms to that rise, {test}."
         )
 
 
@@ -86,7 +89,7 @@ def rough_matters(news: News, rule: StormRule, surges: Surges, follow: Follow = 
     # At the loosened share, one article can put a small outlet in storm mode.
     large = (pl.col("storm_outlets") >= rule.min_outlets) & (pl.col("articles") >= 2 * rule.min_outlets)
     large |= pl.col("peak_share") >= FOLLOWED_DAY_FACTOR * rule.min_share
-    figures = measure(with_copies(seeds.members, news.coverage.originals), news.coverage, rule)
+    figures = measure(news.coverage.with_copies(seeds.members), news.coverage, rule)
     worth = figures.select(large).to_series().to_numpy()
     risen, flat = follow_surges(seeds.take(worth), texts, surges, follow)
     return risen, Matters.stack([*flat, seeds.take(~worth & (seeds.sizes >= LISTED_ARTICLES))])

@@ -1,8 +1,7 @@
-"""Copies of one text at several outlets. A copy is coverage, but it is no further evidence of anything."""
+"""Voices: sets of outlets that share most of their copy, as the sites of one chain do."""
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from mediastorm.arrays import Array
 
@@ -29,12 +28,3 @@ def voices_of(outlets: Array, originals: Array) -> Array:
     while (voices != voices[voices]).any():
         voices = voices[voices]
     return voices
-
-
-def with_copies(members: sparse.csr_array, originals: Array) -> sparse.csr_array:
-    """Turn groups of distinct texts into groups of all the articles that have them."""
-    rows = np.arange(len(originals), dtype=np.int32)
-    texts = (np.cumsum(originals == rows, dtype=np.int32) - 1)[originals]
-    spread = members @ sparse.csr_array((np.ones(len(rows), np.float32), (texts, rows)), (members.shape[1], len(rows)))
-    spread.sort_indices()
-    return spread
