@@ -55,7 +55,7 @@ SCOOP_HOURS = 36  # or a scoop,
 SCOOP_LIKENESS = 0.9  # which has the new words this well, against the median of the rush
 
 # Mixes
-SPLIT_PROBABILITY = 0.7  # a wrong split costs more than a missed one
+SPLIT_PROBABILITY = 0.6  # a wrong split costs more than a missed one
 FEWEST_TO_SPLIT = 30
 SPLIT_ARTICLES = 100  # from which a cut is found
 SHARED_TERMS = 2
@@ -94,14 +94,14 @@ PHRASE_WORDS = 4
 PHRASE_PAIRS = 10  # in scripts whose words are letter pairs
 LABEL_COVER = 0.7  # a phrase must be worth this share of the three best words, or the label is key terms
 FULL_RARITY = 5.5  # a word in more than about 1 in 250 of all headlines is worth less to a label
-USUAL_SHARE = 0.03  # a word in fewer of a storm's headlines is strange to it
+USUAL_SHARE = 0.06  # a word in fewer of a storm's headlines is strange to it
 NAME_LOWER_CASE = 0.25  # a name is in lower case in at most this share of its uses
 ECHOES = 3  # two words in a row are a stock phrase if this many other headlines have them
 # What each trait adds to a phrase's score. Chosen on model-labelled phrases of 211 English storms.
 LABEL_WEIGHTS = {
     "names": 5.0,
     "deeds": 5.0,
-    "strange words": -1.4,
+    "strange words": -2.3,
     "stop words": -0.5,
     "echoes": 3.0,
     "marks": -1.7,

@@ -44,7 +44,7 @@ def halves_of(pool: Pool, beliefs: Array) -> Halves | None:
         "own_words": np.log(words[0] * words[1] @ ours + 1e-3),  # which both halves have, and look-alikes lack
         "days": days[0] @ days[1],
         "stories": stories[0] @ stories[1],
-        "kept": (beliefs[pool.found] >= 0.5).mean(),  # of the articles that were first gathered
+        "apart": (1 - days[0] @ days[1]) * (1 - stories[0] @ stories[1]),  # in both, as two happenings of a kind are
     }
     return Halves(larger, smaller, evidence)
 

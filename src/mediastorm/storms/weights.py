@@ -30,4 +30,4 @@ ROUNDS = [
         "early": -0.21,
     },
 ]
-MIX = {"constant": 2.438, "cut": -1.161, "own_words": -0.648, "days": -0.712, "stories": -0.664, "kept": -5.556}
+MIX = {"constant": -3.943, "cut": -1.217, "own_words": -1.035, "days": -0.097, "stories": -0.08, "apart": 1.291}
