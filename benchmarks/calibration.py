@@ -36,6 +36,7 @@ def true_material(scenario: Scenario) -> AnalysisInputs:
         day=pl.col("date").cast(pl.Date).cast(pl.Int32) - first_day,
         has_time=True,
         confident=True,
+        distinct=True,
         outlet=number("outlet", outlets["outlet"]),
         story="true_story",
         topic=number("true_topic", TOPIC_NAMES, 1),

@@ -10,7 +10,7 @@ from mediastorm.corpus.outlet_tables import read_outlet_tables
 from mediastorm.settings import Analyses, Reading, StormRule
 
 USUAL = {"day": 0, "hour": None, "outlet": "a", "storm": None, "story": None, "topic": 1, "wire": False}
-USUAL["confident"] = True
+USUAL |= {"confident": True, "distinct": True}
 
 
 def _material(rows, outlets=None, cut_off=(), topics=2, **more):

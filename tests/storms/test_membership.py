@@ -106,3 +106,23 @@ def test_the_nearest_agree_with_a_sort(seed):
     places, highest = nearest(cosines, columns, 4)
     assert (places == columns[np.argsort(-cosines[:, columns])[:, :4]]).all()
     assert (highest == np.take_along_axis(cosines, places, 1)).all()
+
+
+def test_copies_set_neither_a_storms_peak_nor_its_end(small, small_study, tmp_path):
+    own = small_study.articles.filter(storm_id=small_study.storms["storm_id"][0]).select(small.articles.columns)
+    late = own[-1].with_columns(pl.col("date") + dt.timedelta(2), outlet=pl.lit("late.example"))
+    copies = own[-20].join(pl.select(site=pl.format("{}.example", pl.int_range(300))), how="cross")
+    study = mediastorm.run(
+        [small.articles, late, copies.with_columns(outlet="site").drop("site")], tmp_path, progress=False
+    )
+    dates = ("start", "peak", "end")
+    assert study.storms.select(*dates, "onset").equals(small_study.storms.select(*dates, "onset"))
+    assert study.table("storm_list").select(dates).equals(study.storms.select(dates))
+
+
+def test_an_edit_that_leaves_no_confident_article_still_gives_a_report(small, tmp_path):
+    study = run(small.articles, tmp_path)
+    own = study.articles.filter(storm_id=(storm_id := study.storms["storm_id"][0]))
+    sure = own.filter(pl.col("storm_score") >= 0.85)["article_id"].to_list()
+    (tmp_path / "edits.toml").write_text(f'[[edit]]\nstorm = "{storm_id}"\nexclude = {sure}')
+    assert mediastorm.update(study, progress=False).table("storm_firsts").filter(storm_id=storm_id).height

@@ -56,7 +56,7 @@ def storm_list(inputs: AnalysisInputs) -> pl.DataFrame:
         .group_by("storm")
         .agg(
             start=pl.min("day"),
-            peak=pl.col("day").mode().min(),
+            peak=pl.col("day").filter("distinct").mode().min().fill_null(pl.min("day")),
             end=pl.max("day"),
             articles=pl.len(),
             outlets=pl.col("outlet").n_unique(),

@@ -18,7 +18,7 @@ class AnalysisInputs:
     """Storms and outlets are numbered by their rows, and days from the corpus's first."""
 
     articles: pl.DataFrame  # those counted, in order of time: date, day, has_time, outlet, story, topic, wire
-    members: pl.DataFrame  # the same for each storm's articles, with their `storm`, `article_id` and `confident`
+    members: pl.DataFrame  # the same for each storm's articles, with storm, article_id, confident and distinct
     storms: pl.DataFrame  # storm_id, label, cut_off, topic, and the day of its `onset`
     outlets: pl.DataFrame  # the table of that name
     topics: pl.DataFrame  # topic, name, terms

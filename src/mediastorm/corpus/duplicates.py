@@ -80,21 +80,30 @@ def first_texts(index: pl.DataFrame) -> Array:
 
     `index` is as for `first_copies`.
     """
-    texts = index.select(pl.col("body", "copy") ^ outlet_hash(index["outlet"]), "partition", outlet=0)
-    copies, earlier = _repeats(texts.with_row_index("row"), "body", ["copy"], 0).to_numpy().T
+    outlets = outlet_hash(index["outlet"])
+    texts = index.with_columns(text=pl.col("body") ^ outlets, words=pl.col("copy") ^ outlets).with_row_index("row")
+    copies, earlier = _repeats(texts, "text", ["words"], 0, ("text",), ("text",)).to_numpy().T
     days, firsts = index["day"].to_physical().to_numpy(), np.arange(index.height, dtype=np.int32)
     shared = pl.DataFrame({"row": copies, "text": earlier, "spell": (days[copies] - days[earlier]) // COPY_DAYS})
     firsts[copies] = shared.select(pl.first("row").over("text", "spell")).to_series().to_numpy()
     return firsts[firsts]
 
 
-def _repeats(rows: pl.DataFrame, loose: str, strict: list[str], start: int, pool: tuple[str, ...] = ()) -> pl.DataFrame:
+def _repeats(
+    rows: pl.DataFrame,
+    loose: str,
+    strict: list[str],
+    start: int,
+    pool: tuple[str, ...] = (),
+    among: tuple[str, ...] = (),
+) -> pl.DataFrame:
     """Pair each `row` from the start on with the first that has its loose hash, and for a notice the strict values.
 
-    The headlines that outlets add to their first are counted together where the `pool` columns agree.
+    The headlines that outlets add to their first are counted together where the `pool` columns agree. A row is
+    paired within its outlet, or else `among` those that agree in some columns.
     """
     row, hashes, same = pl.col("row"), pl.col(loose), ("outlet", loose)
-    related = rows.select("row", "outlet", "partition", loose, *strict, *pool).drop_nulls(loose)
+    related = rows.select("row", "outlet", "partition", *{loose, *strict, *pool}).drop_nulls(loose)
     if start:
         kin = pl.col((pool or same)[-1])
         related = related.filter(kin.is_in(kin.filter(row >= start).implode()))
@@ -103,7 +112,8 @@ def _repeats(rows: pl.DataFrame, loose: str, strict: list[str], start: int, pool
     shared = shared.with_columns(added=(pl.col(strict[0]).is_first_distinct() & (row > row.first())).over(same))
     shared = shared.with_columns(headlines=1 + pl.col("added").cum_sum().over(pool or same))
     notice = pl.col("headlines").max().over(*(pool or same), "partition") >= NOTICE_HEADLINES
-    first = pl.when(notice).then(row.first().over(*same, *strict)).otherwise(row.first().over(same))
+    among = among or same
+    first = pl.when(notice).then(row.first().over(*among, *strict)).otherwise(row.first().over(among))
     return shared.select(row, first=first).filter(row >= start)
 
 

@@ -25,7 +25,7 @@ from mediastorm.settings import Reading
 BATCH_ROWS = 100_000
 BATCH_BYTES = 300_000_000
 ARTICLE_COLUMNS = ("date", "day", "has_time", "outlet", "title", "text", "url", "outlet_as_given")
-RESERVED_NAMES = (*ARTICLE_COLUMNS, "article_id", "duplicate_of", "story_id", "storm_id", "wire_of")
+RESERVED_NAMES = (*ARTICLE_COLUMNS, "article_id", "duplicate_of", "story_id", "storm_id", "storm_score", "wire_of")
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from mediastorm.storage.files import save_table, scan_table
 from mediastorm.storage.manifest import Manifest
 from mediastorm.storage.shares import Shares
 from mediastorm.storms.constants import CONFIDENT_SCORE
+from mediastorm.storms.rules import RULES
 
 SOURCES = ("index", "article_stories", "storms", "members", "marks", "topic_terms", "outlet_listing", "totals")
 NAME_TERMS = 3
@@ -64,7 +65,12 @@ def analysis_inputs(manifest: Manifest) -> AnalysisInputs:
     rows = np.searchsorted(corpus.counted, listed["row"].to_numpy())
     members = articles[rows].with_columns(listed["storm"], article_ids(corpus.index["content"]).gather(listed["row"]))
     scores = listed.get_column("score", default=pl.repeat(None, listed.height, dtype=pl.Float64, eager=True))
-    members = members.with_columns(confident=(scores >= CONFIDENT_SCORE).fill_null(True))
+    # An edit can leave a storm with no confident article. Its surest then stands in.
+    least = pl.min_horizontal(CONFIDENT_SCORE, pl.col("score").max().over("storm"))
+    texts = coverage.is_original[rows] | (not RULES[settings.storms.rule].by_texts or "score" not in listed)
+    members = members.with_columns(score=scores).with_columns(
+        confident=(pl.col("score") >= least).fill_null(True), distinct=texts
+    )
     summed = stored["marks"].select(TOPIC_COLUMNS).collect()[rows].group_by(listed["storm"]).sum().sort("storm")
     weights = summed.drop("storm").to_numpy()
     topic = pl.Series(np.where(weights.any(axis=1), weights.argmax(axis=1) + 1, NO_TOPIC)).replace(NO_TOPIC, None)

@@ -17,6 +17,7 @@ from mediastorm.storage.manifest import Manifest
 from mediastorm.storms.aliases import ANCHORS, Aliases
 from mediastorm.storms.edits import CannotApply, Edit, Editor, parse_edits
 from mediastorm.storms.measures import measure
+from mediastorm.storms.rules import RULES
 from mediastorm.storms.rules.rule import Verdicts
 from mediastorm.storms.tables import named
 
@@ -110,7 +111,13 @@ def _edited_tables(finder: StormFinder, found: dict[str, Path], editor: Editor, 
             "marginal": pl.lit(False),
         }
         table = named(
-            Verdicts(measure(groups, finder.coverage, settings.storms).with_columns(**unknown), groups), finder.news
+            Verdicts(
+                measure(groups, finder.coverage, settings.storms, RULES[settings.storms.rule].by_texts).with_columns(
+                    **unknown
+                ),
+                groups,
+            ),
+            finder.news,
         )
         storms = pl.concat([storms, table.with_columns(storm_id=pl.Series(reshaped)).drop("failed", "why")])
     storms = storms.with_columns(

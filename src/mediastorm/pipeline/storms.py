@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 from scipy import sparse
 
@@ -118,9 +119,9 @@ def coverage_of(corpus: Corpus, stories: Path, shares: Shares) -> Coverage:
         days = totals["day"].cast(pl.Int32)
         first_day = min(first_day, days.to_numpy().min().item())
         totals = totals.with_columns(days - first_day, outlet=numbered(totals["outlet"], census.names))
-    return Coverage.of(
-        census.days - first_day, census.outlets, story, first_day, totals, shares.unknown, census.originals
-    )
+    same_story = story[census.originals] == story  # which the user's coding need not give a copy
+    originals = np.where(same_story, census.originals, np.arange(len(story), dtype=np.int32))
+    return Coverage.of(census.days - first_day, census.outlets, story, first_day, totals, shares.unknown, originals)
 
 
 def _follow(

@@ -56,7 +56,7 @@ def _storms(source: Source) -> str:
         said.append("Shares were taken of each outlet’s total daily output, which we supplied separately.")
     elif manifest.search:
         said.append("The corpus was treated as a search’s hits. Without outlets’ totals, storm mode was unknown.")
-    said.append(RULES[rule.rule].describe(source.settings))
+    said.append(RULES[rule.rule].describe(source.settings, scored="marginal" in storms.columns))
     if edits := [count(number, EDITS[kind]) for kind, number in manifest.edits.items()]:
         said.append(f"We then edited the storms by hand ({listed(edits)}), without applying the rule again.")
     found = f"{count(storms.height, 'storm')} with {count(int(storms['articles'].sum()), 'article')}"

@@ -67,6 +67,7 @@ UMBRELLA_MATTERS = 3  # a term that is this many matters' own,
 UMBRELLA_SHARE = 0.3  # or is in this share of all articles,
 UMBRELLA_FACTOR = 4  # and runs at this many times its usual level
 UMBRELLA_DAYS = 21  # for this long, names one matter
+ONE_TERM_SCORE = 0.8  # the most that an article scores for that term alone
 UMBRELLA_SIDE_DAYS = 10  # needed to read its level before or after
 
 # The test
@@ -74,7 +75,7 @@ TOGETHER_WINDOWS = 3  # outlets in storm mode within this many consecutive windo
 EDGE_DAYS = 2  # a storm is cut off if fewer days than this have articles
 EDGE_REACH_DAYS = 14  # among this many before it, or after it
 OPENING_DAYS = 2  # an onset is sudden if one of these first days
-SUDDEN_OPENING = 0.75  # has this share of the articles of the peak
+SUDDEN_OPENING = 0.65  # reaches this part of its highest share
 FEW_ARTICLES = 3  # a storm is marginal if losing these would undo it,
 FIRM_FACTOR = 1.1  # or if it does not pass the thresholds of rise and novelty by this much
 LISTED_ARTICLES = 10  # a smaller group is a candidate only if it was large for its corpus

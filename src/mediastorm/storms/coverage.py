@@ -115,11 +115,12 @@ class Coverage:
         return np.asarray((members.indices >= starts) & (members.indices < stops))
 
     def with_copies(self, members: sparse.csr_array) -> sparse.csr_array:
-        """Turn groups of distinct texts into groups of all the articles that have them."""
+        """Turn groups of distinct texts into groups of all the articles that have them, up to the last text's day."""
         rows, texts = np.arange(len(self.days), dtype=np.int32), np.cumsum(self.is_original, dtype=np.int32) - 1
         spread = members @ self.members(texts[self.originals], rows)
         spread.sort_indices()
-        return spread
+        last_texts = np.flatnonzero(self.is_original)[members.indices[members.indptr[1:] - 1]]
+        return only(spread, self.days[spread.indices] <= self.days[last_texts][groups_of(spread)])
 
     def members(self, groups: Array, rows: Array) -> sparse.csr_array:
         """Return a matrix with a row for each group, which holds a score of 1 for each of the group's articles."""

@@ -11,9 +11,9 @@ from mediastorm.storms.coverage import Coverage
 from mediastorm.storms.mode import count_storm_outlets, counted_windows, storm_mode
 
 
-def measure(members: sparse.csr_array, coverage: Coverage, rule: StormRule) -> pl.DataFrame:
-    """Return a row for each group, in the groups' order."""
-    listing = coverage.listing(members)
+def measure(members: sparse.csr_array, coverage: Coverage, rule: StormRule, by_texts: bool = False) -> pl.DataFrame:
+    """Return a row for each group, in the groups' order. `by_texts`, copies do not count towards its peak."""
+    listing = coverage.listing(members).with_columns(texts=coverage.is_original[members.indices] | (not by_texts))
     output = coverage.known_output.filter(
         pl.col("day") > listing["day"].to_numpy().min(initial=2**30) - rule.window_days
     )
@@ -24,19 +24,20 @@ def measure(members: sparse.csr_array, coverage: Coverage, rule: StormRule) -> p
     def observed_from(first: pl.Expr) -> pl.Expr:
         return observed.gather(first + 2 * EDGE_REACH_DAYS) - observed.gather(first + EDGE_REACH_DAYS)
 
+    level = pl.col("share") * pl.col("texts") / pl.col("articles")  # a share, so that a weekend slows no onset
     spans = (
         listing.group_by("group", "day")
-        .agg(articles=pl.len())
+        .agg(pl.sum("texts"), articles=pl.len())
         .with_columns(share=pl.col("articles") / volumes.gather(day))
         .sort("group", "day")
         .group_by("group")
         .agg(
             pl.col("articles").sum(),
             start=day.min(),
-            peak=day.get(pl.col("articles").arg_max()),
+            peak=day.get(pl.col("texts").arg_max()),
             end=day.max(),
             peak_share=pl.col("share").max(),
-            opening=pl.col("articles").filter(day < day.min() + OPENING_DAYS).max() / pl.col("articles").max(),
+            opening=level.filter(day < day.min() + OPENING_DAYS).max() / level.max(),
         )
     )
     start, end = pl.col("start"), pl.col("end")

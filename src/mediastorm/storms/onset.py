@@ -37,8 +37,9 @@ def sharpest_jump(hours: Array, peak_hour: float) -> tuple[float, float]:
     """Return the moment, up to the peak, after which articles come fastest against the days before, and that ratio."""
     moments = hours[: max(np.searchsorted(hours, peak_hour, "right"), 1)]
     now = np.searchsorted(hours, moments)
-    # Articles that have only a date all come at one hour, and are a whole day's.
-    after = (np.searchsorted(hours, moments + JUMP_HOURS) - now) * (JUMP_HOURS / 24 if np.ptp(hours % 24) == 0 else 1)
+    # Articles that have only a date all come at one hour, or at two where clocks change, and are a whole day's.
+    untimed = 2 * np.sort(np.unique(hours % 24, return_counts=True)[1])[-2:].sum() > len(hours)
+    after = (np.searchsorted(hours, moments + JUMP_HOURS) - now) * (JUMP_HOURS / 24 if untimed else 1)
     before = now - np.searchsorted(hours, moments - LEAD_UP_HOURS)
     factors = after / (before * JUMP_HOURS / LEAD_UP_HOURS + 1)
     return moments[factors.argmax()], factors.max()

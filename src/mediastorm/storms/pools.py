@@ -25,6 +25,7 @@ from mediastorm.storms.news import News
 from mediastorm.storms.signatures import Signatures, mean_vectors
 from mediastorm.vectors.sparse import Vectors
 
+MOST_COSINES = 20_000_000  # of one pool, which takes fewer landmarks to stay near that
 BATCH_ENTRIES = 1_000_000  # articles of pools whose vectors are in memory at once
 
 
@@ -70,7 +71,13 @@ class Pool:
 
     @cached_property
     def landmarks(self) -> Array:
-        return np.unique(np.linspace(0, len(self.rows) - 1, min(LANDMARKS, len(self.rows))).astype(np.int64))
+        return np.unique(
+            np.linspace(
+                0,
+                len(self.rows) - 1,
+                min(LANDMARKS, len(self.rows), max(MOST_COSINES // len(self.rows), LANDMARKS // 4)),
+            ).astype(np.int64)
+        )
 
     @cached_property
     def cosines(self) -> Array:

@@ -10,6 +10,7 @@ from mediastorm.arrays import Array, locate
 from mediastorm.settings import Surges
 from mediastorm.storms import curves
 from mediastorm.storms.constants import (
+    ONE_TERM_SCORE,
     UMBRELLA_DAYS,
     UMBRELLA_FACTOR,
     UMBRELLA_MATTERS,
@@ -82,7 +83,7 @@ def _whole(slices: Matters, term: int, uses: Array, stretch: Stretch, news: News
     shares = curves.three_day(uses) / np.maximum(curves.three_day(coverage.volumes), 1)
     rows = _rows_with(term, min(stretch.first, starts.min()), max(stretch.last, ends.max()), news)
     scores, usual = np.zeros((1, len(coverage.days)), np.float32), np.fmin(stretch.before, stretch.after)
-    scores[0, rows] = 1 - usual / shares[coverage.days[rows]]
+    scores[0, rows] = np.minimum(1 - usual / shares[coverage.days[rows]], ONE_TERM_SCORE)
     np.maximum.at(scores[0], slices.members.indices, slices.members.data)
     return replace(
         slices.take(np.array([slices.sizes.argmax()])),

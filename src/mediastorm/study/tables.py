@@ -122,7 +122,9 @@ class StoredTables:
             "story_id": stories.gather(self.scan("article_stories").collect()["story"]),
             "storm_id": storm_ids,
         }
-        articles = articles.rename({name: f"input_{name}" for name in scores}, strict=False)
+        names = articles.collect_schema().names()
+        for name in scores.keys() & names:  # format 1 had not reserved it
+            articles = articles.rename({name: "input_" * (1 + sum(each.endswith(f"_{name}") for each in names)) + name})
         articles = pl.concat([pl.LazyFrame(results | scores), articles], how="horizontal")
         return articles.select(*FIRST_COLUMNS, *scores, pl.exclude(*FIRST_COLUMNS, *scores))
 

@@ -31,6 +31,9 @@ def _saved_again(articles: pl.DataFrame) -> pl.DataFrame:
 
 DISTORTIONS: dict[str, Callable[[pl.DataFrame], pl.DataFrame]] = {
     "one article everywhere": lambda news: pl.concat([news, _run_by(_one_of_each_storm(news), 500)]),
+    "one article under each site's name": lambda news: pl.concat(
+        [news, _run_by(_one_of_each_storm(news), 500).with_columns(title=pl.format("{} | {}", "title", "outlet"))]
+    ),
     "a chain of small sites": lambda news: pl.concat([news, _run_by(_wire(news, 2), 100)]),
     "five sister sites": lambda news: pl.concat([news, _run_by(_wire(news, 15), 5)]),
     "pages saved often": lambda news: pl.concat([news, _saved_again(news)]),

@@ -20,6 +20,6 @@ class PaperRule(Rule):
     def criteria(self, rule: StormRule, surges: Surges) -> dict[str, Criterion]:
         return days_and_outlets(rule, "storm_outlets")
 
-    def describe(self, settings: Settings) -> str:
+    def describe(self, settings: Settings, scored: bool) -> str:
         test = days_and_outlets_in_words(settings.storms)
         return f"As in that paper, a storm was one whole story that {test} at some time."

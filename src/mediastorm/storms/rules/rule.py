@@ -34,6 +34,7 @@ class Verdicts:
 
 class Rule(ABC):
     least_candidate = 1  # in articles
+    by_texts = False  # whether a peak is read from distinct texts
 
     @abstractmethod
     def find_matters(self, news: News, rule: StormRule, surges: Surges, follow: Follow = afresh) -> Matters:
@@ -44,8 +45,8 @@ class Rule(ABC):
         """Return what a storm must meet, by the names that the column `failed` gives."""
 
     @abstractmethod
-    def describe(self, settings: Settings) -> str:
-        """Say what a storm was, for the methods paragraph."""
+    def describe(self, settings: Settings, scored: bool) -> str:
+        """Say what a storm was, for the methods paragraph. The storms of a study of format 1 were not `scored`."""
 
     def loosened(self, rule: StormRule) -> StormRule:
         """Return the thresholds that `find_matters` is given. Those that come to the same share their matters."""
@@ -58,7 +59,7 @@ class Rule(ABC):
             "followed": matters.followed,
             "scored": matters.scored,
         }
-        table = measure(matters.members, coverage, rule).hstack(pl.DataFrame(figures, nan_to_null=True))
+        table = measure(matters.members, coverage, rule, self.by_texts).hstack(pl.DataFrame(figures, nan_to_null=True))
         criteria = self.criteria(rule, surges)
         if coverage.shares_unknown:
             criteria.pop("storm_outlets", None)

@@ -7,6 +7,7 @@ import polars as pl
 
 from mediastorm.settings import Settings, StormRule, Surges
 from mediastorm.storms.constants import (
+    CONFIDENT_SCORE,
     FIRM_FACTOR,
     FOLLOWED_DAY_FACTOR,
     FOLLOWED_OUTLETS,
@@ -25,6 +26,8 @@ from mediastorm.wording import count
 
 
 class SurgeRule(Rule):
+    by_texts = True
+
     def loosened(self, rule: StormRule) -> StormRule:
         share, outlets = min(rule.min_share, FOLLOWED_SHARE), min(rule.min_outlets, FOLLOWED_OUTLETS)
         return replace(rule, min_share=share, min_outlets=outlets, min_days=1)
@@ -63,22 +66,26 @@ class SurgeRule(Rule):
             ),
         }
 
-    def describe(self, settings: Settings) -> str:
+    def describe(self, settings: Settings, scored: bool) -> str:
         surges = settings.surges
         test = f"{days_and_outlets_in_words(settings.storms)} within {TOGETHER_WINDOWS} consecutive windows"
-        test += ", where outlets that shared most of their copy counted as one"
+        test += ", where outlets that shared most of their copy counted as one" if scored else ""
         rise = f"peaked at {surges.min_rise:g} or more times its usual level"
         extent = f"from its onset to its end, across lulls of up to {count(surges.max_lull_days, 'day')}"
         if settings.stories.story_column:
             return f"Unlike in that paper, a storm was a surge within a story, {extent}, that {rise}, {test}."
+        scoring = (
+            "Copies of one text counted once for that. A logistic model, fitted to model-labelled articles, then gave "
+            f"each article a probability of being about the matter, and we kept those at {surges.min_storm_score:g} or "
+            f"more; only those at {CONFIDENT_SCORE:g} or more could open a storm or lead. Mixes of two matters were "
+            "split, and slices of one joined. "
+        )
         return (
             "Unlike in that paper, a storm was not one story but all coverage of a matter. Where a story’s share of "
-            f"all distinct texts surged, we gathered the coverage that matched its {surges.signature_terms} most "
-            f"distinctive terms at a cosine of {surges.match_similarity:g} or more, {extent}. A logistic model, fitted "
-            "to model-labelled articles, then gave each article a probability of being about the matter, and we kept "
-            f"those at {surges.min_storm_score:g} or more. Mixes of two matters were split, and slices of one joined. "
-            f"A matter was a storm if it {rise}, owed at least {100 * surges.min_novelty:g}% of the use of its main "
-            f"terms to that rise, {test}."
+            f"all articles surged, we gathered the coverage that matched its {surges.signature_terms} most distinctive "
+            f"terms at a cosine of {surges.match_similarity:g} or more, {extent}. {scoring if scored else ''}A matter "
+            f"was a storm if it {rise}, owed at least {100 * surges.min_novelty:g}% of the use of its main terms to "
+            f"that rise, {test}."
         )
 
 
