@@ -95,6 +95,14 @@ def test_storms_under_one_risen_word_are_one_storm(share, whole_weeks, tmp_path)
     assert (counted["marked"] == counted["storm_id"].is_not_null()).mean() > 0.97
 
 
+def test_namesakes_are_no_slices_of_the_one_storm_that_raises_their_word(tmp_path):
+    planted = [PlantedStorm("plateau", 25, 3), *(PlantedStorm("explosive", first, 0.6) for first in (35, 50, 65))]
+    articles = simulate(Scenario(seed=8, days=110, storms=planted, outages=False)).articles
+    title = pl.when(pl.col("true_storm").is_not_null()).then("Zorvax " + pl.col("title")).otherwise("title")
+    found = run(articles.with_columns(title=title), tmp_path).articles.drop_nulls(["storm_id", "true_storm"])
+    assert found.group_by("true_storm").agg(pl.col("storm_id").mode().first())["storm_id"].n_unique() == 4
+
+
 def test_the_sharpest_jump_is_against_the_three_days_before():
     hours = np.array([1, 30, 60, *range(100, 112), 130], float)
     assert sharpest_jump(hours, 200) == (100, 12 / (2 / 6 + 1))

@@ -15,6 +15,8 @@ SURGE_LULL_DAYS = 2
 FOLLOWED_SHARE = 0.02  # a surge is followed if it takes this share of the articles
 FOLLOWED_OUTLETS = 5  # of this many outlets,
 FOLLOWED_DAY_FACTOR = 1.5  # or this many times that share of a whole day's
+FOLLOWED_DAYS = 7  # a matter is scored if it lasts this long,
+SHORT_DAYS = 2  # or this much less
 
 # Joining
 JOIN_REACH_DAYS = 30

@@ -59,7 +59,10 @@ def join_slices(matters: Matters, own_terms: pl.Series, news: News, settings: Su
             continue
         stretch = busiest_stretch(daily, coverage.volumes)
         slices = slices[free[slices] & (ends[slices] >= stretch.first) & (starts[slices] <= stretch.last)]
-        if stretch.last - stretch.first + 1 >= UMBRELLA_DAYS and stretch.names_a_matter(len(slices)):
+        # One large matter can raise a word by itself. Its namesakes are then no slices of it.
+        risen = (daily - stretch.before * coverage.volumes)[stretch.first : stretch.last + 1].sum()
+        in_pieces = 2 * matters.sizes[slices].max(initial=0) < risen
+        if in_pieces and stretch.last - stretch.first + 1 >= UMBRELLA_DAYS and stretch.names_a_matter(len(slices)):
             free[slices] = False
             wholes.append(_whole(matters.take(slices), holders["term"][place], daily, stretch, news, settings))
     return Matters.stack([*wholes, matters.take(free)])

@@ -10,9 +10,11 @@ from mediastorm.storms.constants import (
     CONFIDENT_SCORE,
     FIRM_FACTOR,
     FOLLOWED_DAY_FACTOR,
+    FOLLOWED_DAYS,
     FOLLOWED_OUTLETS,
     FOLLOWED_SHARE,
     LISTED_ARTICLES,
+    SHORT_DAYS,
     TOGETHER_WINDOWS,
 )
 from mediastorm.storms.coverage import groups_of
@@ -30,7 +32,7 @@ class SurgeRule(Rule):
 
     def loosened(self, rule: StormRule) -> StormRule:
         share, outlets = min(rule.min_share, FOLLOWED_SHARE), min(rule.min_outlets, FOLLOWED_OUTLETS)
-        return replace(rule, min_share=share, min_outlets=outlets, min_days=1)
+        return replace(rule, min_share=share, min_outlets=outlets, min_days=min(rule.min_days, FOLLOWED_DAYS))
 
     def find_matters(self, news: News, rule: StormRule, surges: Surges, follow: Follow = afresh) -> Matters:
         """Matters are read from distinct texts. Without vectors, one is a single story's articles and no others."""
@@ -90,7 +92,7 @@ class SurgeRule(Rule):
 
 
 def rough_matters(news: News, rule: StormRule, surges: Surges, follow: Follow = afresh) -> tuple[Matters, Matters]:
-    """Return, as groups of distinct texts, the matters that rose and the other surges that are worth listing."""
+    """Return, as groups of distinct texts, the matters that could be storms and the others that are worth listing."""
     texts = news.distinct
     seeds = join_alike(Matters.unfollowed(find_surges(texts.coverage, surges)), texts, surges.join_similarity)
     # At the loosened share, one article can put a small outlet in storm mode.
@@ -99,4 +101,8 @@ def rough_matters(news: News, rule: StormRule, surges: Surges, follow: Follow = 
     figures = measure(news.coverage.with_copies(seeds.members), news.coverage, rule)
     worth = figures.select(large).to_series().to_numpy()
     risen, flat = follow_surges(seeds.take(worth), texts, surges, follow)
-    return risen, Matters.stack([*flat, seeds.take(~worth & (seeds.sizes >= LISTED_ARTICLES))])
+    # Scoring adds few articles, so it is spent on the matters that come close to the rule.
+    close = (pl.col("days") >= rule.min_days - SHORT_DAYS) & (pl.col("storm_outlets") >= rule.min_outlets - 1)
+    near = measure(news.coverage.with_copies(risen.members), news.coverage, rule).select(close).to_series().to_numpy()
+    unfollowed = seeds.take(~worth & (seeds.sizes >= LISTED_ARTICLES))
+    return risen.take(near), Matters.stack([risen.take(~near), *flat, unfollowed])
