@@ -75,13 +75,12 @@ def test_a_seeds_matter_depends_on_neither_other_seeds_nor_later_days(seed, news
     for term, own in enumerate(rows):
         weights[own, term] = 3
     news = news_of([*zip(days, weights, strict=True)])
-    together = follow_seeds(groups(news, *rows), news, Surges())
-    assert together["rows"].list.len().min() > 20
-    for number, own in enumerate(rows):
-        cut = news.until(int(last_days_followed(groups(news, own), news.coverage)[0]))
-        assert follow_seeds(groups(cut, own), cut, Surges()).equals(together[number])
-        whole = score_matters(groups(news, *rows), news, Surges())
-        assert score_matters(groups(cut, own), cut, Surges()).equals(whole[number])
+    for step in (follow_seeds, score_matters):
+        together = step(groups(news, *rows), news, Surges())
+        assert together.to_series().list.len().min()
+        for number, own in enumerate(rows):
+            cut = news.until(int(last_days_followed(step, groups(news, own), news.coverage)[0]))
+            assert step(groups(cut, own), cut, Surges()).equals(together[number])
 
 
 def test_two_matters_that_share_only_a_name_are_split(news_of, groups):

@@ -127,7 +127,7 @@ def coverage_of(corpus: Corpus, stories: Path, shares: Shares) -> Coverage:
 def _follow(
     caches: Mapping[Any, GroupCache], step: Step, groups: sparse.csr_array, news: News, settings: Surges
 ) -> pl.DataFrame:
-    last_days = last_days_followed(groups, news.coverage)
+    last_days = last_days_followed(step, groups, news.coverage)
     return caches[step].recall(lambda some, until: step(some, until, settings), groups, news, last_days)
 
 

@@ -44,6 +44,7 @@ POOL_FACTOR = 3  # a pool holds this many times a matter's articles,
 POOL_EXTRA_ARTICLES = 200  # and this many more
 LANDMARKS = 400
 NEIGHBOURS = 10
+BUSY_ARTICLES = 100  # in two days. More add no evidence, or a large corpus would let in more strays
 MARGIN_DAYS = 3  # how far before or after its matches a matter can gain articles
 CONFIDENT_SCORE = 0.85  # only such an article opens a storm, or is an outlet's first
 

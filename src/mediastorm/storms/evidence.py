@@ -6,7 +6,7 @@ import numpy as np
 
 from mediastorm.arrays import Array
 from mediastorm.compiled import compiled
-from mediastorm.storms.constants import CLEAR_MATCH, NEIGHBOURS
+from mediastorm.storms.constants import BUSY_ARTICLES, CLEAR_MATCH, NEIGHBOURS
 from mediastorm.storms.pools import Pool, nearest
 
 
@@ -62,7 +62,9 @@ def evidence_of(pool: Pool, beliefs: Array, centre: Centre) -> dict[str, Array]:
         "episode": np.log(episode + 0.05),  # its episode's likeness to the centroid
         "episode_size": np.log(pool.episode_sizes),
         "story": np.log(np.bincount(pool.stories, beliefs)[pool.stories] / beliefs.sum() + 0.003),  # its story's part
-        "around": np.log(clear_within(-24, 24)),  # how much the matter was in the news at the time
+        "around": np.log(
+            np.minimum(clear_within(-24, 24), BUSY_ARTICLES)
+        ),  # how much the matter was in the news at the time
         "before": np.log(clear_within(-48, 0) / centre.clear.sum()),
         "early": np.log1p(np.maximum(centre.peak - pool.days, 0)),  # how long before the peak it came
     }

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mediastorm.arrays import Array
 from mediastorm.settings import Surges
-from mediastorm.storms.constants import ALIKE_FACTOR, NEARLY, REACH_DAYS, ROUNDS
+from mediastorm.storms.constants import ALIKE_FACTOR, NEARLY, QUIET_REACH_DAYS, REACH_DAYS, ROUNDS
 from mediastorm.storms.coverage import Coverage, groups_of
 from mediastorm.storms.joining import alike_pairs, overlapping_pairs
 from mediastorm.storms.matching import match_own_stories, match_signatures
@@ -45,8 +45,8 @@ def follow_seeds(seeds: sparse.csr_array, news: News, settings: Surges) -> pl.Da
     return matters.only(rose[groups_of(matters.members)]).table()
 
 
-def last_days_followed(seeds: sparse.csr_array, coverage: Coverage) -> Array:
-    return coverage.spans(seeds)[1] + REACH_DAYS
+def last_days_followed(step: Step, groups: sparse.csr_array, coverage: Coverage) -> Array:
+    return np.asarray(coverage.spans(groups)[1] + (QUIET_REACH_DAYS if step is score_matters else REACH_DAYS))
 
 
 def follow_surges(surges: Matters, news: News, settings: Surges, follow: Follow) -> tuple[Matters, list[Matters]]:

@@ -43,7 +43,12 @@ class Vectors:
         return sparse.csr_array((self.data, indices, indptr), shape=(len(self), len(self.terms)))
 
     def take(self, rows: Array | slice) -> "Vectors":
-        return Vectors.of(self.terms, self.matrix[rows])
+        return Vectors(self.terms, *_take(self.indptr, self.indices, self.data, self._listed(rows)))
+
+    def _listed(self, rows: Array | slice) -> Array:
+        if isinstance(rows, slice):
+            return np.arange(*rows.indices(len(self)))
+        return np.flatnonzero(rows) if rows.dtype == np.bool_ else rows.astype(np.int64)
 
     def sums(self, rows: Array, groups: Array, group_count: int) -> "Vectors":
         """Add each listed row to its group."""
@@ -79,6 +84,19 @@ class Vectors:
     def only(self, entries: Array) -> "Vectors":
         kept = np.flatnonzero(entries)
         return Vectors(self.terms, np.searchsorted(kept, self.indptr), self.indices[kept], self.data[kept])
+
+
+@compiled
+def _take(indptr: Array, indices: Array, data: Array, rows: Array) -> tuple[Array, Array, Array]:
+    starts = np.zeros(len(rows) + 1, np.int64)
+    for place, row in enumerate(rows):
+        starts[place + 1] = starts[place] + indptr[row + 1] - indptr[row]
+    terms, weights = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+    for place, row in enumerate(rows):
+        source, target = np.uint64(indptr[row]), np.uint64(starts[place])
+        for entry in range(np.uint64(starts[place + 1] - starts[place])):
+            terms[target + entry], weights[target + entry] = indices[source + entry], data[source + entry]
+    return starts, terms, weights
 
 
 @compiled
