@@ -13,6 +13,7 @@ from mediastorm.analyses.catalogue import CATALOGUE
 from mediastorm.storage import migrations
 
 FORMAT_1 = Path(__file__).parent / "formats" / "1"
+FORMAT_2 = FORMAT_1.with_name("2")
 
 
 def test_a_study_of_format_1_opens_whole():
@@ -37,6 +38,21 @@ def test_a_study_of_format_1_takes_an_update_and_keeps_its_edits(tmp_path):
     kept = ("article_id", "date", "outlet", "title", "true_kind")
     assert_frame_equal(new.articles.select(kept).head(-1), old.articles.select(kept))
     assert new.storm(old.storms["storm_id"][0])["label"] == "Renamed"
+
+
+def test_a_study_of_format_1_does_not_claim_scores_that_it_lacks():
+    study = mediastorm.open(FORMAT_1)
+    assert "storm_score" not in study.articles.columns
+    assert "logistic" not in study.methods
+
+
+def test_a_study_of_format_2_opens_whole_and_keeps_its_correction(tmp_path):
+    old = mediastorm.open(FORMAT_2)
+    assert (old.articles.height, old.rejects.height, old.storms["label"].to_list()) == (1006, 1, ["Renamed"])
+    assert old.articles["storm_score"].count() == old.table("storm_days")["articles"].sum() == old.storms["articles"][0]
+    new = mediastorm.update(shutil.copytree(FORMAT_2, tmp_path / "study"), until="storms", progress=False)
+    kept = ("article_id", "title", "duplicate_of")
+    assert_frame_equal(new.articles.select(kept), old.articles.select(kept))
 
 
 def test_a_migration_renames_and_removes_settings(tmp_path, monkeypatch):
