@@ -1,14 +1,17 @@
 """Signatures, matches and joins, worked by hand. The terms are a president, a new name, and filler."""
 
 import numpy as np
+import polars as pl
 import pytest
 
 from mediastorm.settings import Surges
 from mediastorm.storms.following import follow_seeds, last_days_followed
 from mediastorm.storms.joining import alike_pairs, merge_into_larger, overlapping_pairs
 from mediastorm.storms.matching import match_signatures
+from mediastorm.storms.matters import Matters
 from mediastorm.storms.membership import score_matters
 from mediastorm.storms.signatures import centroids_of, signatures_of
+from mediastorm.storms.slices import join_slices
 
 PRESIDENT, NAME, BOTH, FILLER = [1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1]
 
@@ -97,3 +100,15 @@ def test_two_matters_that_share_only_a_name_are_split(news_of, groups):
     parts = score_matters(groups(news, found), news, Surges())["parts"][0].struct.field("rows").sort()
     for part, own in zip(parts, halves, strict=True):
         assert len(np.intersect1d(part, own)) >= 0.85 * len(np.union1d(part, own))
+
+
+@pytest.mark.parametrize(("cuts", "left"), [([150, 300], 1), ([430, 440], 3)])
+def test_slices_are_joined_but_namesakes_of_one_large_matter_are_not(cuts, left, news_of, groups):
+    """A name goes from 1 to 15 of a day's 100 articles for a month, and three matters share those."""
+    articles = [
+        (day, NAME if place < (15 if 30 <= day < 60 else 1) else FILLER) for day in range(90) for place in range(100)
+    ]
+    news, rows = news_of(articles), np.array([100 * day + place for day in range(30, 60) for place in range(15)])
+    matters = Matters.unfollowed(groups(news, *np.split(rows, cuts)))
+    joined = join_slices(matters, pl.Series([[2]] * 3, dtype=pl.List(pl.UInt64)), news, Surges())
+    assert (len(joined), joined.members.nnz) == (left, 450)

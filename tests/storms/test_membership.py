@@ -95,14 +95,6 @@ def test_storms_under_one_risen_word_are_one_storm(share, whole_weeks, tmp_path)
     assert (counted["marked"] == counted["storm_id"].is_not_null()).mean() > 0.97
 
 
-def test_namesakes_are_no_slices_of_the_one_storm_that_raises_their_word(tmp_path):
-    planted = [PlantedStorm("plateau", 25, 3), *(PlantedStorm("explosive", first, 0.6) for first in (35, 50, 65))]
-    articles = simulate(Scenario(seed=8, days=110, storms=planted, outages=False)).articles
-    title = pl.when(pl.col("true_storm").is_not_null()).then("Zorvax " + pl.col("title")).otherwise("title")
-    found = run(articles.with_columns(title=title), tmp_path).articles.drop_nulls(["storm_id", "true_storm"])
-    assert found.group_by("true_storm").agg(pl.col("storm_id").mode().first())["storm_id"].n_unique() == 4
-
-
 def test_the_sharpest_jump_is_against_the_three_days_before():
     hours = np.array([1, 30, 60, *range(100, 112), 130], float)
     assert sharpest_jump(hours, 200) == (100, 12 / (2 / 6 + 1))
@@ -131,6 +123,6 @@ def test_copies_set_neither_a_storms_peak_nor_its_end(small, small_study, tmp_pa
 def test_an_edit_that_leaves_no_confident_article_still_gives_a_report(small, tmp_path):
     study = run(small.articles, tmp_path)
     own = study.articles.filter(storm_id=(storm_id := study.storms["storm_id"][0]))
-    sure = own.filter(pl.col("storm_score") >= 0.85)["article_id"].to_list()
+    sure = own.filter(pl.col("storm_score") >= 0.7)["article_id"].to_list()
     (tmp_path / "edits.toml").write_text(f'[[edit]]\nstorm = "{storm_id}"\nexclude = {sure}')
     assert mediastorm.update(study, progress=False).table("storm_firsts").filter(storm_id=storm_id).height

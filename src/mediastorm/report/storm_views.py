@@ -93,7 +93,12 @@ def _row(
     keywords = [storm["storm_id"], *storm["key_terms"], storm["topic_name"] or "", *(each["title"] for each in quoted)]
     counts = days["articles"].fill_null(0).to_list()
     cells = [
-        Cell(storm["label"], f"#{storm['anchor']}", at_peak, keywords=" ".join(keywords)),
+        Cell(
+            storm["label"],
+            f"#{storm['anchor']}",
+            "Marginal. " * bool(storm.get("marginal")) + at_peak,
+            keywords=" ".join(keywords),
+        ),
         Cell(f"Up to {max(counts):,} articles a day", order=max(counts), curve=counts),
         *(Cell(wording.day(storm[name]), order=storm[name].toordinal()) for name in ("start", "peak")),
     ]
@@ -137,7 +142,8 @@ def _firsts(storm: Row, firsts: pl.DataFrame, tied: int, timezone: str) -> Table
     finding = (
         f"{listed[0]['outlet']} was first in this corpus." if tied == 1 else f"{tied:,} outlets share first place."
     )
-    caption = f"Each outlet’s first confident article. Times are in {timezone}, as the corpus gives them."
+    caption = "Each outlet’s first article that is clearly about the storm. "
+    caption += f"Times are in {timezone}, as the corpus gives them."
     caption += " Earlier articles may lie outside the corpus." * (storm["cut_off"] and storm.get("cut_off_at") != "end")
     return Table("Who was first", ["Outlet", "Its first article"], rows, finding=finding, caption=caption)
 

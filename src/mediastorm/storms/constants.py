@@ -46,7 +46,8 @@ LANDMARKS = 400
 NEIGHBOURS = 10
 BUSY_ARTICLES = 100  # in two days. More add no evidence, or a large corpus would let in more strays
 MARGIN_DAYS = 3  # how far before or after its matches a matter can gain articles
-CONFIDENT_SCORE = 0.85  # only such an article opens a storm, or is an outlet's first
+CONFIDENT_SCORE = 0.7  # only such an article is an outlet's first
+OPENING_SCORE = 0.85  # a storm's own first takes more, since the earliest of many is the likeliest to be a stray
 
 # A sudden happening
 JUMP_HOURS = 12  # its coverage in this many hours
@@ -55,7 +56,7 @@ SUDDEN_FACTOR = 8  # which is this or more
 RUN_UP_SHARE = 0.35  # and all that came earlier is no more than this share of its first two days
 FIRST_REPORT_HOURS = 6  # how long before the rush its first report can come,
 SCOOP_HOURS = 36  # or a scoop,
-SCOOP_LIKENESS = 0.9  # which has the new words this well, against the median of the rush
+SCOOP_LIKENESS = 0.8  # which has the new words this well, against the median of the rush
 
 # Mixes
 SPLIT_PROBABILITY = 0.6  # a wrong split costs more than a missed one

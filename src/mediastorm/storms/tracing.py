@@ -13,9 +13,9 @@ from mediastorm.storms import curves
 from mediastorm.storms.constants import (
     ALWAYS_SHARE,
     CLEAR_MATCH,
-    CONFIDENT_SCORE,
     ENOUGH_QUIET_DAYS,
     FEWEST_QUIET_DAYS,
+    OPENING_SCORE,
     SHRINK_ARTICLES,
     STRAY_ARTICLES,
     USUAL_FACTOR,
@@ -56,12 +56,10 @@ def trim(matters: Matters, coverage: Coverage, settings: Surges) -> Matters:
 
 
 def between_sure_ends(matters: Matters) -> Matters:
-    """Let each matter begin with its first confident article, and end with its last likely one."""
+    """Let each matter begin with its first sure article, and end with its last likely one."""
     members, groups = matters.members, groups_of(matters.members)
-    confident, likely = (np.append(0, np.cumsum(members.data >= least)) for least in (CONFIDENT_SCORE, 0.5))
-    return matters.only(
-        (confident[1:] > confident[members.indptr[groups]]) & (likely[:-1] < likely[members.indptr[groups + 1]])
-    )
+    sure, likely = (np.append(0, np.cumsum(members.data >= least)) for least in (OPENING_SCORE, 0.5))
+    return matters.only((sure[1:] > sure[members.indptr[groups]]) & (likely[:-1] < likely[members.indptr[groups + 1]]))
 
 
 def _typical_scores(seeds: sparse.csr_array, matches: sparse.csr_array) -> Array:

@@ -79,7 +79,7 @@ class SurgeRule(Rule):
         scoring = (
             "Copies of one text counted once for that. A logistic model, fitted to model-labelled articles, then gave "
             f"each article a probability of being about the matter, and we kept those at {surges.min_storm_score:g} or "
-            f"more; only those at {CONFIDENT_SCORE:g} or more could open a storm or lead. Mixes of two matters were "
+            f"more; only those at {CONFIDENT_SCORE:g} or more counted as an outlet’s first. Mixes of two matters were "
             "split, and slices of one joined. "
         )
         return (
