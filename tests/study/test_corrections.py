@@ -113,9 +113,9 @@ def test_an_update_from_another_directory_adds_only_the_new_rows(news, tmp_path,
     run_on(news[:3000])
     update_with(news[3000:3100], "more.csv")
     Path("elsewhere").mkdir()
-    news[3000:3200].write_csv("elsewhere/more.csv")
+    news[3000:3200].write_csv("more.csv")
     monkeypatch.chdir("elsewhere")
-    study = mediastorm.update(tmp_path / "study", "more.csv", **QUICK)
+    study = mediastorm.update(tmp_path / "study", "../more.csv", **QUICK)
     assert (study.articles.height, study.rejects.height) == (3199, 1)
 
 
